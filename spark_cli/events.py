@@ -1,0 +1,148 @@
+"""What a parser reports. `as_dict` gives an event as `--output events` writes it."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar, Literal
+
+from .jsonio import Object, dumps
+
+FORMAT = 1
+
+Mode = Literal["vocabulary", "keyed", "raw"]
+ProblemKind = Literal["malformed", "dropped", "invalid", "repaired", "warning"]
+Status = Literal["completed", "partial", "failed"]
+
+
+class _Event:
+    __slots__: tuple[str, ...] = ()
+    event: ClassVar[str]
+
+    def as_dict(self) -> Object:
+        return {"event": self.event, **{name: getattr(self, name) for name in self.__slots__}}
+
+
+@dataclass(slots=True)
+class Start(_Event):
+    """A turn begins. `mode` tells which of its records' fields are spark's own."""
+
+    event: ClassVar[Literal["start"]] = "start"
+    turn: str
+    mode: Mode
+    format: int = FORMAT
+
+
+@dataclass(slots=True)
+class Prose(_Event):
+    """More of the text that is meant for a person."""
+
+    event: ClassVar[Literal["prose"]] = "prose"
+    text: str
+
+
+@dataclass(slots=True)
+class Reasoning(_Event):
+    """More of the model's reasoning, which never gives records."""
+
+    event: ClassVar[Literal["reasoning"]] = "reasoning"
+    text: str
+
+
+@dataclass(slots=True)
+class Partial(_Event):
+    """The unfinished record. `open` is the JSON Pointer of the string being written.
+
+    `data` is plain JSON. `value` is the same, with attribute access under a Pydantic model.
+    """
+
+    event: ClassVar[Literal["partial"]] = "partial"
+    data: Object
+    open: str | None
+    value: Any
+
+    def as_dict(self) -> Object:
+        return {"event": self.event, "value": self.data, "open": self.open}
+
+
+@dataclass(slots=True)
+class Record(_Event):
+    """A finished record. `data` is plain JSON, and `json` the line that `spark parse` writes.
+
+    `value` is `data`, or an instance of the Pydantic model if the schema is one.
+    """
+
+    event: ClassVar[Literal["record"]] = "record"
+    data: Object
+    json: bytes
+    value: Any
+
+    @property
+    def record(self) -> Any:
+        """`value`, under the name that it has in `--output events`."""
+        return self.value
+
+    def as_dict(self) -> Object:
+        return {"event": self.event, "record": self.data}
+
+
+@dataclass(slots=True)
+class Problem(_Event):
+    """Something that gave no record, was mended, or deserves a warning."""
+
+    event: ClassVar[Literal["problem"]] = "problem"
+    kind: ProblemKind
+    line: int
+    reason: str
+    text: str = ""
+
+
+@dataclass(slots=True)
+class Reset(_Event):
+    """The model starts over: the prose so far and any partial value are withdrawn."""
+
+    event: ClassVar[Literal["reset"]] = "reset"
+
+
+@dataclass(slots=True)
+class Counts:
+    """A turn's totals. `records` includes `revisions`."""
+
+    records: int = 0
+    revisions: int = 0
+    duplicates: int = 0
+    malformed: int = 0
+    dropped: int = 0
+    invalid: int = 0
+    repaired: int = 0
+    warnings: int = 0
+    blocks: int = 0
+
+    @property
+    def rejected(self) -> int:
+        return self.malformed + self.dropped + self.invalid
+
+
+@dataclass(slots=True)
+class End(_Event):
+    """A turn is over. Unless it completed, `cause` says why in a word and `error` in full."""
+
+    event: ClassVar[Literal["end"]] = "end"
+    status: Status
+    emotion: str | None
+    counts: Counts
+    cause: str | None = None
+    error: str | None = None
+    hint: str | None = None
+    exit_code: int = 0
+
+    def as_dict(self) -> Object:
+        return {"event": self.event, **asdict(self)}
+
+
+Event = Start | Prose | Reasoning | Partial | Record | Problem | Reset | End
+
+
+def encode(event: Event, turn: str | None = None) -> bytes:
+    """The event as one line of JSON, labelled with `turn` if one is given."""
+    label = {} if turn is None else {"turn": turn}
+    if isinstance(event, Record):
+        return b'%s,"record":%s}' % (dumps({"event": "record", **label})[:-1], event.json)
+    return dumps({"event": event.event, **label, **event.as_dict()})

@@ -1,0 +1,89 @@
+"""JSON in and out with every value intact.
+
+orjson does the work. It rounds integers past 64 bits and refuses lone surrogates and numbers
+past a double's range, so those rare texts take the standard library's slower, exact reader.
+"""
+
+import json
+import math
+import re
+from typing import Any, NoReturn
+
+import orjson
+
+Object = dict[str, Any]
+
+MAX_BYTES = 16 << 20
+MAX_DEPTH = 200
+
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
+_LONG_NUMBER = b"0" * 19
+_LONGEST_INT = 4000  # Python refuses to convert many more digits than this.
+
+
+def loads(text: bytes) -> Any:
+    """Read any valid JSON, with U+FFFD for each lone surrogate. Raises ValueError."""
+    try:
+        return loads_clean(text)
+    except ValueError:
+        return _without_surrogates(loads_exact(text))
+
+
+def loads_clean(text: bytes) -> Any:
+    """Read JSON that any other reader would take as it is written. Raises ValueError."""
+    value = orjson.loads(text)
+    return loads_exact(text) if _LONG_NUMBER in text.translate(_DIGITS_TO_ZERO) else value
+
+
+def loads_exact(text: bytes) -> Any:
+    """Read JSON, keeping lone surrogates. A number too big for int or float is a Decimal."""
+    try:
+        return json.loads(text.decode(), parse_int=_int, parse_float=_float, parse_constant=_refuse)
+    except (RecursionError, ArithmeticError):
+        raise ValueError("a value is too deep or too large") from None
+
+
+def dumps(value: Any, option: int = 0) -> bytes:
+    try:
+        return orjson.dumps(value, None, option)
+    except TypeError:
+        return orjson.dumps(_writable(value), None, option)
+
+
+def _int(text: str) -> Any:
+    return int(text) if len(text) <= _LONGEST_INT else _decimal(text)
+
+
+def _float(text: str) -> Any:
+    number = float(text)
+    return number if math.isfinite(number) else _decimal(text)
+
+
+def _decimal(text: str) -> Any:
+    from decimal import Decimal
+
+    return Decimal(text)
+
+
+def _refuse(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not JSON")
+
+
+def _without_surrogates(value: Any) -> Any:
+    if isinstance(value, str):
+        return re.sub("[\ud800-\udfff]", "\ufffd", value)
+    if isinstance(value, list):
+        return [_without_surrogates(item) for item in value]
+    if isinstance(value, dict):
+        return {_without_surrogates(key): _without_surrogates(item) for key, item in value.items()}
+    return value
+
+
+def _writable(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [_writable(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _writable(item) for key, item in value.items()}
+    if value is None or isinstance(value, str | bool | float | orjson.Fragment):
+        return _without_surrogates(value)
+    return orjson.Fragment(str(value))
