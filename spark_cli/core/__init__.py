@@ -1,0 +1,1 @@
+"""From a reply's text to events. Nothing here does I/O or imports typer or rich."""

@@ -1,0 +1,78 @@
+"""Partial values: the object that is being written, as far as it is certain.
+
+A value is made by closing the settled part of the text and reading that. It costs as much as
+the text is long, so past `EVERY_CHUNK` bytes values are spaced by growth, and the total stays
+linear.
+"""
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ..events import Partial
+from ..jsonio import Object, loads
+from .syntax import Walker
+
+if TYPE_CHECKING:
+    from ..schema import Schema
+
+EVERY_CHUNK = 4096
+GROWTH = 32
+
+_HIGH_SURROGATE = re.compile(rb"\\u[dD][89abAB]\w\w")
+
+
+class Preview:
+    def __init__(self, emit: Callable[[Partial], None], schema: "Schema | None") -> None:
+        self._emit = emit
+        self._schema = schema
+        self._walker: Walker | None = None
+        self._end = 0
+        self._shown: tuple[Object, str | None] | None = None
+        self._pointer = (0, "")
+
+    def update(self, walker: Walker, text: bytearray) -> None:
+        if walker is not self._walker:
+            self._walker, self._end, self._shown, self._pointer = walker, 0, None, (0, "")
+        end = walker.pos if walker.in_value_string else walker.settled
+        grown = end - self._end
+        if grown > 0 and (end <= EVERY_CHUNK or grown * GROWTH >= end or not walker.openers):
+            self._end = end
+            self._show(walker, text, end)
+
+    def finish(self, walker: Walker, text: bytearray) -> None:
+        """Bring a value that has been shown up to the whole object."""
+        if walker is self._walker:
+            self.update(walker, text)
+
+    def _show(self, walker: Walker, text: bytearray, end: int) -> None:
+        head, pointer = bytes(text[:end]), None
+        if walker.in_value_string:
+            head, pointer = _without_half_pair(head) + b'"', self._open_string(walker)
+        try:
+            data = loads(head + bytes([text[at] + 2 for at in reversed(walker.openers)]))
+        except ValueError:
+            return  # A number beyond all range: the framer reports it when the object ends.
+        if self._schema:
+            self._schema.shape.fill(data)
+        if (data, pointer) != self._shown:
+            self._shown = data, pointer
+            self._emit(Partial(data, pointer, self._schema.view(data) if self._schema else data))
+
+    def _open_string(self, walker: Walker) -> str:
+        if self._pointer[0] != walker.token:
+            self._pointer = walker.token, pointer(walker.steps())
+        return self._pointer[1]
+
+
+def pointer(steps: list[str | int]) -> str:
+    """The JSON Pointer for a path."""
+    return "".join(["/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps])
+
+
+def _without_half_pair(head: bytes) -> bytes:
+    if _HIGH_SURROGATE.fullmatch(head[-6:]):
+        rest = head[:-6]
+        if (len(rest) - len(rest.rstrip(b"\\"))) % 2 == 0:
+            return rest
+    return head

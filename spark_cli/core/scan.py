@@ -1,0 +1,33 @@
+"""Small helpers shared by the scanners."""
+
+import re
+from collections.abc import Callable
+from typing import cast
+
+Buffer = bytes | bytearray
+
+NEWLINE, QUOTE, BACKSLASH, COMMA, COLON = b'\n"\\,:'
+OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST = b"{}[]"
+
+LOOKAHEAD = 4096
+"""The most that is ever held back to see what a piece of text turns out to be."""
+
+_EXCERPT = 200
+
+
+def run_of(pattern: bytes) -> Callable[..., re.Match[bytes]]:
+    """The `match` of a pattern that can match nothing, and so never fails."""
+    return cast("Callable[..., re.Match[bytes]]", re.compile(pattern).match)
+
+
+spaces = run_of(rb"[ \t\r]*")
+
+
+def width(indentation: Buffer) -> int:
+    return len(indentation) + 3 * indentation.count(b"\t")
+
+
+def excerpt(text: Buffer) -> str:
+    """The start of a text, short enough to quote in a problem."""
+    head = text[: 4 * _EXCERPT + 4].decode(errors="ignore").strip()
+    return head if len(head) <= _EXCERPT else head[:_EXCERPT] + "…"
