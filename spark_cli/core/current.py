@@ -1,0 +1,44 @@
+"""The current view: each record's newest version, in the place of its first."""
+
+from collections.abc import Iterator
+
+from ..jsonio import Object
+from .vocabulary import KINDS
+
+
+def mode_of(record: Object) -> str:
+    """How a bare record was made, going by its fields."""
+    if type(record.get("_id")) is int:
+        return "keyed"
+    kind = record.get("kind")
+    is_known = isinstance(kind, str) and (kind in KINDS or kind == "extra")
+    return "vocabulary" if is_known and type(record.get("id")) is int else "raw"
+
+
+class Current:
+    def __init__(self) -> None:
+        self._versions: list[tuple[str | None, bytes]] = []
+        self._places: dict[tuple[str | None, str | None], dict[int, int]] = {}
+
+    def add(self, record: Object, line: bytes, turn: str | None, mode: str | None) -> None:
+        """`revises` names the nearest earlier record with that id, in the same turn.
+
+        Bare records have no turn, but runs that were interleaved can be told apart by `_file`.
+        """
+        prefix = {"vocabulary": "", "keyed": "_"}.get(mode or mode_of(record))
+        if prefix is None:
+            self._versions.append((turn, line))
+            return
+        names = [None, str(record["_file"])] if turn is None and "_file" in record else [None]
+        scopes = [self._places.setdefault((turn, name), {}) for name in reversed(names)]
+        number, revises = record.get(prefix + "id"), record.get(prefix + "revises")
+        known = (scope[revises] for scope in scopes if type(revises) is int and revises in scope)
+        place = next(known, len(self._versions))
+        self._versions[place : place + 1] = [(turn, line)]
+        if type(number) is int:
+            for scope in scopes:
+                scope[number] = place
+
+    def __iter__(self) -> Iterator[tuple[str | None, bytes]]:
+        """Each record's turn and line."""
+        return iter(self._versions)

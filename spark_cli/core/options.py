@@ -1,0 +1,46 @@
+"""The choices that shape a turn, checked once."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ..errors import SparkError
+from ..events import Mode
+
+if TYPE_CHECKING:
+    from ..schema import Schema
+
+
+@dataclass(frozen=True)
+class Options:
+    fences: tuple[str, ...]
+    anywhere: bool
+    raw: bool
+    schema: "Schema | None"
+    keys: tuple[str, ...]
+    items: str | None
+    repair: bool
+    partial: bool
+    about: str | None
+    target_language: str | None
+    strict: bool
+
+    def __post_init__(self) -> None:
+        for name in self.fences:
+            check_fence_name(name)
+        if self.keys and not self.raw:
+            raise SparkError("--key needs --raw or --schema: the vocabulary has keys of its own")
+        if self.raw and (self.about is not None or self.target_language is not None):
+            raise SparkError("--about and --target-language don't go with --raw or --schema")
+        if self.items is not None and self.items != ".":
+            steps = self.items.removeprefix(".").split(".")
+            if not all(steps) or self.items.endswith("]"):
+                raise SparkError(f"--items takes a path like items, a.b or ., not {self.items!r}")
+
+    @property
+    def mode(self) -> Mode:
+        return "keyed" if self.keys else "raw" if self.raw else "vocabulary"
+
+
+def check_fence_name(name: str) -> None:
+    if name.split() != [name] or not set(name).isdisjoint("`{["):
+        raise SparkError(f"--fence takes one word, such as spark, not {name!r}")

@@ -1,0 +1,85 @@
+"""One attempt at a reply: wires the scanners together. A reset starts a new one."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..events import Event, Prose, Reasoning
+from .fence import Scanner
+from .objects import CUT_OFF, Framer
+from .options import Options
+from .records import Recorder
+from .tags import EmotionSplitter, ThinkSplitter
+
+
+class Outcome(NamedTuple):
+    emotion: str | None
+    cut: str | None
+    """How the text shows that it was cut off, if it does."""
+    read_json: bool
+    passed_json: bool
+
+
+class Reply:
+    """Takes valid UTF-8, split only between characters."""
+
+    def __init__(self, options: Options, recorder: Recorder, emit: Callable[[Event], None]) -> None:
+        self.problem = recorder.problem
+        self._recorder = recorder
+        self._emit = emit
+        self._framer = _framer(options, recorder, emit)
+        self._scanner = Scanner(self, self._framer, options.fences, options.anywhere)
+        self._think = ThinkSplitter(self._reasoning, self._scanner.feed)
+        self._emotion = EmotionSplitter()
+        self._shows_partials = options.partial
+        self._held_return = b""
+
+    def feed(self, text: bytes) -> None:
+        if self._held_return or b"\r" in text:
+            text = (self._held_return + text).replace(b"\r\n", b"\n")
+            self._held_return = b"\r" if text.endswith(b"\r") else b""
+            text = text.removesuffix(b"\r")
+        self._think.feed(text)
+        if self._shows_partials:
+            self._framer.show()
+
+    def gap(self) -> None:
+        """Some text was lost here, so an object that spans this point must not become a record."""
+        if not self._framer.idle:
+            self.feed(b"\x1a")  # No JSON may hold this control character, mended or not.
+
+    def finish(self) -> Outcome:
+        self._think.feed(self._held_return)
+        in_reasoning = self._think.finish()
+        in_object = self._scanner.finish()
+        prose, emotion = self._emotion.finish()
+        if prose:
+            self._emit(Prose(prose))
+        cut = (
+            "the text ends inside its reasoning" if in_reasoning else CUT_OFF if in_object else None
+        )
+        return Outcome(emotion, cut, self._scanner.read_json, self._scanner.passed_json)
+
+    def prose(self, text: bytes) -> None:
+        if certain := self._emotion.feed(text.decode()):
+            self._emit(Prose(certain))
+
+    def block(self) -> None:
+        self._recorder.counts.blocks += 1
+
+    def _reasoning(self, text: bytes) -> None:
+        if text:
+            self._scanner.line += text.count(b"\n")
+            self._emit(Reasoning(text.decode()))
+
+
+def _framer(options: Options, recorder: Recorder, emit: Callable[[Event], None]) -> Framer:
+    preview = None
+    if options.partial:
+        from .partial import Preview
+
+        preview = Preview(emit, options.schema)
+    if options.items is None:
+        return Framer(recorder, options.repair, preview)
+    from .items import ItemFramer
+
+    return ItemFramer(recorder, options.items, options.repair, preview)
