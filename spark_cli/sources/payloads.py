@@ -1,0 +1,168 @@
+"""Cuts a body into JSON payloads: SSE, JSON Lines, whole documents, or a growing array.
+
+One reader takes them all, line by line, because providers mix them: Gemini can break off its
+SSE with a bare JSON error.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from ..core.scan import excerpt, run_of
+from ..core.syntax import TOO_LARGE, Verdict, Walker
+from ..jsonio import MAX_BYTES, loads_clean, loads_exact
+
+_between_documents = run_of(rb"(?:[\s\[\],]|\xef\xbb\xbf){0,256}")
+_between_fields = run_of(rb"[ \t]*")
+_FIELD = re.compile(rb"(data|event|error)(?:: ?|$)")
+
+
+class Payload(NamedTuple):
+    """`value` is the JSON, or for `lost` and `other` a description of the text."""
+
+    kind: Literal["json", "error", "sentinel", "lost", "other"]
+    value: Any
+    line: int
+
+
+class PayloadReader:
+    def __init__(self) -> None:
+        self.is_torn = False
+        """The input ended inside a payload."""
+        self._buffer = bytearray()
+        self._line = 1
+        self._searched = 0
+        self._after_return = False
+        self._walker: Walker | None = None
+        self._is_sse = False
+        self._has_documents = False
+        self._is_skipping = False
+        """Passing over the rest of a line that is already reported."""
+        self._is_lost = False
+        """Passing over the rest of a broken document."""
+        self._data = bytearray()
+        self._event = b""
+
+    def feed(self, data: bytes) -> Iterator[Payload]:
+        if self._after_return:
+            data = data.removeprefix(b"\n")
+        self._after_return = data.endswith(b"\r")
+        self._buffer += data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        while self._buffer:
+            found = self._document(self._walker) if self._walker else self._next_line()
+            if found is False:
+                return
+            if found is not True:
+                yield found
+
+    def finish(self) -> Iterator[Payload]:
+        """A last payload counts without its blank line or newline, if it is whole."""
+        for payload in self.feed(b"\n\n\n"):
+            if payload.kind == "lost":
+                self.is_torn = True
+            else:
+                yield payload
+        self.is_torn |= self._walker is not None
+
+    # Each step returns a payload, True to go on, or False to wait for more input.
+
+    def _next_line(self) -> Payload | bool:
+        buffer = self._buffer
+        if not self._is_skipping and not self._searched:
+            gap = _between_fields if self._is_sse else _between_documents
+            if not self._is_lost and (size := gap(buffer).end()):
+                self._take(size)
+                return True
+            if buffer.startswith(b"{"):
+                self._walker, self._has_documents, self._is_lost = Walker(), True, False
+                return self._whole_line()
+        end = buffer.find(b"\n", self._searched)
+        if self._is_skipping:
+            self._take(end + 1 or len(buffer))
+            self._is_skipping = end < 0
+            return True
+        if (len(buffer) if end < 0 else end) + len(self._data) > MAX_BYTES:
+            self._is_skipping, self._searched = True, 0
+            self._data.clear()
+            return Payload("lost", TOO_LARGE, self._line)
+        if end < 0:
+            self._searched = len(buffer)
+            return False
+        line = self._line
+        return self._field(self._take(end + 1)[:-1], line)
+
+    def _whole_line(self) -> Payload | bool:
+        """Fast path: a document that is one line needs no walking."""
+        end = self._buffer.find(b"\n", 0, 1 << 16)
+        try:
+            value = loads_clean(bytes(self._buffer[: max(end, 0)]))
+        except ValueError:
+            return True
+        self._walker = None
+        self._take(end)
+        return Payload("json", value, self._line)
+
+    def _document(self, walker: Walker) -> Payload | bool:
+        verdict = walker.run(self._buffer)
+        if verdict is Verdict.MORE:
+            return False
+        line, self._walker = self._line, None
+        if verdict is Verdict.WHOLE:
+            return _parse(self._take(walker.pos), "json", line)
+        self._is_skipping = self._is_lost = True
+        return Payload("lost", walker.fault, line)
+
+    def _field(self, text: bytes, line: int) -> Payload | bool:
+        if not text.strip():
+            return self._dispatch(line - 1) if self._data else self._end_event()
+        field = _FIELD.match(text)
+        if not field:
+            if self._has_documents and not self._is_sse and not self._is_lost:
+                return Payload("lost", "not JSON", line)
+            return True if text.startswith(b":") else Payload("other", excerpt(text), line)
+        self._is_sse, self._is_lost = True, False
+        value = text[field.end() :]
+        if field[1] == b"event":
+            self._event = value.strip()
+        elif field[1] == b"error":
+            return _parse(value, "error", line)
+        elif self._data:
+            self._data += value + b"\n"
+        else:  # Nearly every event is one line, and needn't wait for the blank one after it.
+            payload = _parse(value, "error" if self._event == b"error" else "json", line)
+            if payload.kind != "lost":
+                return payload
+            self._data += value + b"\n"
+        return True
+
+    def _dispatch(self, line: int) -> Payload | bool:
+        data = bytes(self._data)
+        self._data.clear()
+        self._end_event()
+        return _parse(data, "json", line) if data.strip() else True
+
+    def _end_event(self) -> bool:
+        self._event = b""
+        return True
+
+    def _take(self, size: int) -> bytes:
+        text = bytes(self._buffer[:size])
+        del self._buffer[:size]
+        self._line += text.count(b"\n")
+        self._searched = 0
+        return text
+
+
+def _parse(text: bytes, kind: Literal["json", "error"], line: int) -> Payload:
+    if text.strip() == b"[DONE]":
+        return Payload("sentinel", None, line)
+    for loads in (loads_clean, loads_exact):  # The second keeps half a surrogate pair.
+        try:
+            return Payload(kind, loads(text), line)
+        except ValueError:
+            pass
+    return (
+        Payload("error", excerpt(text), line)
+        if kind == "error"
+        else Payload("lost", "not JSON", line)
+    )

@@ -1,0 +1,59 @@
+"""Makes any chunks into valid UTF-8 that is split only between characters."""
+
+import codecs
+from collections.abc import Callable
+
+from ..errors import SparkError
+
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+def refuse_utf16(head: bytes) -> None:
+    if head.startswith(_WIDE_MARKS):
+        raise SparkError("this is UTF-16; convert it to UTF-8 (iconv -f UTF-16 -t UTF-8)")
+
+
+class Cleaner:
+    """Drops a BOM and replaces bad bytes. `warn` gets the line of the first, in its place."""
+
+    def __init__(self, write: Callable[[bytes], None], warn: Callable[[int], None]) -> None:
+        self._write = write
+        self._warn = warn
+        self._held = b""
+        self._line = 1
+        self._at_start = True
+        self._errors = "strict"
+
+    def feed(self, chunk: bytes, final: bool = False) -> None:
+        data, self._held = self._held + chunk, b""
+        if self._at_start:
+            refuse_utf16(data)
+            if not final and any(mark.startswith(data) for mark in (codecs.BOM_UTF8, *_WIDE_MARKS)):
+                self._held = data
+                return
+            data, self._at_start = data.removeprefix(codecs.BOM_UTF8), False
+        try:
+            text, size = codecs.utf_8_decode(data, self._errors, final)
+        except UnicodeDecodeError as error:
+            self._pass(data[: error.start])
+            self._warn(self._line)
+            self._errors = "replace"
+            self.feed(data[error.start :], final)
+        else:
+            self._held = data[size:]
+            self._pass(data[:size] if self._errors == "strict" else text.encode())
+
+    def _pass(self, data: bytes) -> None:
+        if data:
+            self._line += data.count(b"\n")
+            self._write(data)
+
+
+class Encoder:
+    """Encodes pieces of text. A surrogate pair may span two; a lone one becomes U+FFFD."""
+
+    def __init__(self) -> None:
+        self._pairs = codecs.getincrementaldecoder("utf-16-le")("replace")
+
+    def encode(self, text: str, final: bool = False) -> bytes:
+        return self._pairs.decode(text.encode("utf-16-le", "surrogatepass"), final).encode()
