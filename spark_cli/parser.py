@@ -1,0 +1,180 @@
+"""The parser: chunks of a reply in, events out. It does no I/O."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+from .core.options import Options
+from .core.records import Recorder
+from .core.turn import Turn
+from .core.vocabulary import language_tag
+from .errors import SparkError
+from .events import Counts, Event, Mode, Start
+from .jsonio import Object
+from .signals import RESET, Signal
+from .sources.source import FormatName, Source
+from .sources.utf8 import Cleaner, Encoder
+
+if TYPE_CHECKING:
+    from .schema import Schema
+
+
+class Parser:
+    """Reads a reply in chunks of any size. The keyword arguments mirror `spark parse`'s flags.
+
+    `from_` is `--from`. `filename` goes on each record as `_file`. `turn` names the turn.
+    Raises `SparkError` for wrong options.
+    """
+
+    def __init__(
+        self,
+        *,
+        fence: str | Iterable[str] = "spark",
+        anywhere: bool = False,
+        raw: bool = False,
+        schema: Any = None,
+        key: str | Iterable[str] = (),
+        items: str | None = None,
+        repair: bool = False,
+        partial: bool = False,
+        from_: FormatName = "auto",
+        about: str | None = None,
+        target_language: str | None = None,
+        strict: bool = False,
+        filename: str | None = None,
+        turn: str | None = None,
+    ) -> None:
+        self._options = Options(
+            fences=_several(fence) or ("spark",),
+            anywhere=anywhere,
+            raw=raw or schema is not None,
+            schema=_schema(schema),
+            keys=_several(key),
+            items=items,
+            repair=repair,
+            partial=partial,
+            about=about,
+            target_language=_language(target_language),
+            strict=strict,
+        )
+        self._format = from_
+        self._name = turn
+        self.on_signal: Callable[[Signal], None] | None = None
+        """Called with each piece of the decoded reply, which is what a transcript stores."""
+        self._events: list[Event] = []
+        self._recorder = Recorder(self._options, self._events.append)
+        self._turn: Turn | None = None
+        self._turns = 0
+        self._is_finished = True
+        self.next_input(filename)
+
+    @property
+    def counts(self) -> Counts:
+        """The totals of the current turn so far."""
+        return self._recorder.counts
+
+    @property
+    def mode(self) -> Mode:
+        return self._options.mode
+
+    def feed(self, chunk: str | bytes) -> list[Event]:
+        """Read one more chunk, and return the events that it completes."""
+        self._require_open()
+        self._cleaner.feed(self._encoder.encode(chunk) if isinstance(chunk, str) else chunk)
+        return self._collect()
+
+    def reset(self) -> list[Event]:
+        """The model starts over. Unfinished text is dropped; the turn's records are remembered."""
+        self._require_open()
+        self._start_input()
+        self._take(RESET)
+        return self._collect()
+
+    def finish(self) -> list[Event]:
+        """End the input, and return the remaining events. The last is an `End`."""
+        self._require_open()
+        self._is_finished = True
+        self._cleaner.feed(self._encoder.encode("", final=True), final=True)
+        self._source.feed(b"", final=True)
+        self._open_turn()
+        self._end_turn()
+        return self._collect()
+
+    def next_input(self, filename: str | None = None) -> None:
+        """Go on to another input. Ids keep rising; it is a new turn unless `turn` was given."""
+        self._turn, self._has_signals = None, False
+        self._events.clear()
+        self._recorder.filename = filename
+        self._is_finished = False
+        self._start_input()
+
+    def take_up(self, records: Iterable[Object]) -> None:
+        """Remember the records of an earlier run of this turn. Call it before the first `feed`."""
+        self._recorder.recall(records)
+
+    def _start_input(self) -> None:
+        self._source = Source(self._format, self._options.anywhere, self._take, self._warn)
+        self._cleaner = Cleaner(self._source.feed, self._warn_of_bad_bytes)
+        self._encoder = Encoder()
+
+    def _take(self, signal: Signal) -> None:
+        if signal.type == "turn":
+            if self._has_signals:  # Otherwise only a warning has opened the turn.
+                self._end_turn()
+            self._open_turn(signal.text.decode())
+            self._has_signals = True
+            return
+        turn = self._turn or self._open_turn()
+        if self.on_signal:
+            self.on_signal(signal)
+        turn.take(signal)
+        self._has_signals = True
+
+    def _open_turn(self, name: str = "") -> Turn:
+        if not self._turn:
+            self._recorder.new_reply(same_turn=self._name is not None or not self._turns)
+            self._turns += 1
+            self._turn = Turn(self._options, self._recorder, self._events.append)
+            self._events.append(Start(self._name or name or str(self._turns), self._options.mode))
+            if self.on_signal:
+                self.on_signal(Signal("turn"))
+        return self._turn
+
+    def _end_turn(self) -> None:
+        if self._turn:
+            self._events.append(self._turn.finish())
+            self._turn = None
+
+    def _warn(self, line: int, reason: str) -> None:
+        self._open_turn()
+        self._recorder.problem("warning", line, reason)
+
+    def _warn_of_bad_bytes(self, line: int) -> None:
+        self._warn(line, "bytes that are not UTF-8 became U+FFFD, from here on")
+
+    def _collect(self) -> list[Event]:
+        events = self._events.copy()
+        self._events.clear()
+        return events
+
+    def _require_open(self) -> None:
+        if self._is_finished:
+            raise SparkError("this input is finished; call next_input() to read another")
+
+
+def _several(names: str | Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _schema(spec: Any) -> "Schema | None":
+    if spec is None:
+        return None
+    from .schema import load_schema
+
+    return load_schema(spec)
+
+
+def _language(text: str | None) -> str | None:
+    tag = None if text is None else language_tag(text)
+    if text is not None and tag is None:
+        raise SparkError(f"--target-language takes a tag, such as ko or es-ES, not {text!r}")
+    return tag
