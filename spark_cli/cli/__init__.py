@@ -1,0 +1,1 @@
+"""The `spark` command: turns flags into a `Parser` and its sinks."""

@@ -1,0 +1,80 @@
+"""The commands, and the one place where errors become exit codes."""
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Annotated, ParamSpec
+
+import typer
+
+from .. import __version__
+from ..errors import SparkError
+from ..sinks.plain import say
+from ..sinks.words import error_line
+from .current import current
+from .parse import parse
+from .prompt import prompt
+from .replay import replay
+
+_P = ParamSpec("_P")
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"spark {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _spark(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Stream the JSON objects in a model's reply to JSON Lines, each the moment it is whole.
+
+    \b
+    Examples:
+      llm -s "$(spark prompt)" 'Translate: Sortie' | spark parse
+      spark replay reply.txt | spark parse --raw
+      spark current turns.log --table
+    """
+
+
+def _with_exit_code(command: Callable[_P, int]) -> Callable[_P, int]:
+    @functools.wraps(command)
+    def run(*args: _P.args, **kwargs: _P.kwargs) -> int:
+        try:
+            code = command(*args, **kwargs)
+        except SparkError as error:
+            say(error_line(str(error)) + "\n")
+            code = 2
+        except MemoryError:
+            say(error_line("out of memory") + "\n")
+            code = 2
+        except BrokenPipeError:
+            code = 0
+        except KeyboardInterrupt:
+            code = 130
+        sys.exit(code)
+
+    return run
+
+
+app.command()(_with_exit_code(parse))
+app.command()(_with_exit_code(prompt))
+app.command()(_with_exit_code(replay))
+app.command()(_with_exit_code(current))
+
+
+def main() -> None:
+    app(prog_name="spark")

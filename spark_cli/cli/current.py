@@ -1,0 +1,55 @@
+"""`spark current`."""
+
+import os
+from itertools import islice
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..errors import SparkError
+from ..sinks.files import STDOUT, display_name, naming, open_input, write_stdout
+from ..sinks.output import for_terminal
+from ..sinks.plain import say
+from ..sinks.words import error_line
+from .shared import clean, torn_line_reporter
+
+
+def current(
+    files: Annotated[
+        list[str] | None,
+        Argument(metavar="[FILE]...", help="Records, events or logs. None, or -, is stdin."),
+    ] = None,
+    table: Annotated[bool, Option("--table", help="Print a table for people.")] = False,
+    turn: Annotated[str | None, Option(metavar="NAME", help="Only this turn.")] = None,
+) -> int:
+    """Print each record's newest version, in its original's place.
+
+    \b
+    Examples:
+      spark parse reply.txt | spark current
+      spark current turns.log --turn menu --table
+    """
+    from ..core.current import Current
+    from ..sources.stored import read_stored
+
+    view, code = Current(), 0
+    for path in files or ["-"]:
+        name = display_name(path)
+        try:
+            with open_input(path) as file, naming("read", name):
+                for stored in read_stored(file, clean(turn), torn_line_reporter(name)):
+                    view.add(stored.record, stored.json, stored.turn, stored.mode)
+        except SparkError as error:
+            say(error_line(str(error), name) + "\n")
+            code = 2
+    if turn is not None and not any(view):
+        say(error_line(f"warning: no record has the turn {turn}") + "\n")
+    if table:
+        from ..sinks.table import table as tabulate
+
+        write_stdout(tabulate(view).encode())
+        return code
+    lines = (line + b"\n" for _, line in view)
+    while batch := b"".join(islice(lines, 1000)):
+        write_stdout(for_terminal(batch) if os.isatty(STDOUT) else batch)
+    return code

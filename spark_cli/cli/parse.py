@@ -1,0 +1,159 @@
+"""`spark parse`: its flags."""
+
+import os
+from contextlib import ExitStack, closing
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..errors import SparkError
+from ..parser import Parser
+from ..sinks.files import STDERR, STDIN, STDOUT, is_same_file
+from ..sinks.output import OutputFormat
+from ..sinks.plain import PlainView
+from ..sources.source import FormatName
+from .run import Run, View
+from .shared import clean, torn_line_reporter
+
+
+def parse(
+    files: Annotated[
+        list[str] | None, Argument(metavar="[FILE]...", help="Replies. None, or -, is stdin.")
+    ] = None,
+    fence: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Read blocks of this name in place of spark. Repeatable."),
+    ] = None,
+    anywhere: Annotated[
+        bool, Option("--anywhere", help="Also read json and unnamed fences, and unfenced JSON.")
+    ] = False,
+    raw: Annotated[
+        bool, Option("--raw", help="Keep every object as it is: no vocabulary, ids or skipping.")
+    ] = False,
+    schema: Annotated[
+        str | None,
+        Option(
+            metavar="SPEC",
+            help="Like --raw, but keep only what fits: a JSON Schema (file or inline), "
+            "'name, age int', or a Pydantic model (file.py:Model, module:Model).",
+        ),
+    ] = None,
+    key: Annotated[
+        list[str] | None,
+        Option(
+            metavar="FIELD",
+            help="With --raw or --schema: skip duplicates and track revisions by this field. "
+            "Repeatable.",
+        ),
+    ] = None,
+    items: Annotated[
+        str | None,
+        Option(metavar="PATH", help="The records are the elements of this list: items, a.b or ."),
+    ] = None,
+    repair: Annotated[
+        bool, Option("--repair", help="Mend JSON where one reading is plain.")
+    ] = False,
+    partial: Annotated[
+        bool, Option("--partial", help="Also stream the unfinished record, as events.")
+    ] = False,
+    from_: Annotated[
+        FormatName,
+        Option(
+            "--from",
+            metavar="FORMAT",
+            help="auto, text, events, llm-logs, openai, responses, anthropic, gemini or ollama.",
+        ),
+    ] = "auto",
+    output: Annotated[
+        OutputFormat, Option(metavar="FORMAT", help="records, events or sse.")
+    ] = "records",
+    save: Annotated[str | None, Option(metavar="FILE", help="Also write the transcript.")] = None,
+    log: Annotated[str | None, Option(metavar="FILE", help="Also append to this log.")] = None,
+    turn: Annotated[
+        str | None, Option(metavar="NAME", help="Name the turn; with --log, continue it.")
+    ] = None,
+    about: Annotated[
+        str | None, Option(metavar="ID", help="Put about on each record that has none.")
+    ] = None,
+    target_language: Annotated[
+        str | None, Option(metavar="TAG", help="Put target_language on each record.")
+    ] = None,
+    with_filename: Annotated[
+        bool, Option("--with-filename", "-H", help="Put _file on each record.")
+    ] = False,
+    chunk_size: Annotated[
+        int | None, Option(metavar="N", min=1, help="Feed the parser at most N bytes at a time.")
+    ] = None,
+    strict: Annotated[
+        bool, Option("--strict", help="Exit 1 on any problem or warning, or with no record.")
+    ] = False,
+    quiet: Annotated[bool, Option("--quiet", "-q", help="Only errors on stderr.")] = False,
+) -> int:
+    """Turn replies into records: JSON Lines on stdout, prose and problems on stderr.
+
+    \b
+    Examples:
+      llm -s "$(spark prompt)" 'Translate: Sortie' | spark parse
+      spark parse --raw --repair reply.txt | jq .name
+      llm --schema-multi 'name, age int' 'Three dogs' |
+        spark parse --raw --anywhere --items items
+
+    \b
+    Exit codes:
+      0  the reply ended whole
+      1  every object was rejected, or --strict found something
+      2  a wrong call, or a file that can't be read or written
+      3  the reply was cut short, and the turn has records
+      4  the same with no record, an empty input, or a broken connection
+    """
+    paths = files or ["-"]
+    turn = clean(turn)
+    if turn == "":
+        raise SparkError("--turn needs a name")
+    _refuse_overlap(paths, save, log)
+    parser = Parser(
+        fence=map(clean, fence or ()),
+        anywhere=anywhere,
+        raw=raw,
+        schema=schema,
+        key=map(clean, key or ()),
+        items=clean(items),
+        repair=repair,
+        partial=partial,
+        from_=from_,
+        about=clean(about),
+        target_language=target_language,
+        strict=strict,
+        turn=turn,
+    )
+    with ExitStack() as files_written:
+        logbook = None
+        if log is not None:
+            from ..sinks.log import Log
+
+            logbook = files_written.enter_context(closing(Log(log, turn)))
+            parser.take_up(logbook.history(parser.mode, torn_line_reporter(log, quiet)))
+        if save is not None:
+            from ..sinks.transcript import Transcript
+
+            parser.on_signal = files_written.enter_context(closing(Transcript(save))).write
+        view = _view("events" if partial and output == "records" else output, quiet)
+        return Run(parser, view, logbook, chunk_size, with_filename).read_all(paths)
+
+
+def _view(output: OutputFormat, quiet: bool) -> View:
+    if quiet or not os.isatty(STDERR) or os.environ.get("TERM") in ("dumb", "unknown"):
+        return PlainView(output, quiet, os.isatty(STDOUT))
+    from ..sinks.live import LiveView
+
+    return LiveView(output, os.isatty(STDOUT))
+
+
+def _refuse_overlap(paths: list[str], save: str | None, log: str | None) -> None:
+    """Writing to a file that is also an input, or the other output, would destroy it."""
+    inputs = [STDIN if path == "-" else path for path in paths]
+    for flag, target, other in (("--save", save, log), ("--log", log, save)):
+        if target is None or (os.path.exists(target) and not os.path.isfile(target)):
+            continue
+        if any(is_same_file(target, path) for path in (*inputs, STDOUT, other) if path is not None):
+            raise SparkError(f"{flag} {target} is also an input or another output")

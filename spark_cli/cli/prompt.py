@@ -1,0 +1,48 @@
+"""`spark prompt`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..core.options import check_fence_name
+from ..sinks.files import write_stdout
+from .shared import clean
+
+
+def prompt(
+    task: Annotated[
+        str | None, Argument(metavar="[TASK]", help="Make a whole user message for this task.")
+    ] = None,
+    schema: Annotated[
+        str | None, Option(metavar="SPEC", help="Teach this shape in place of the vocabulary.")
+    ] = None,
+    fence: Annotated[str, Option(metavar="NAME", help="The name of the block.")] = "spark",
+    template: Annotated[bool, Option("--template", help="Print a template for llm.")] = False,
+) -> int:
+    """Print a system prompt that teaches a model the format.
+
+    With TASK it is a whole user message, which small models follow better.
+
+    \b
+    Examples:
+      llm -s "$(spark prompt)" 'Translate: Sortie' | spark parse
+      spark prompt --schema 'name, age int' 'Three dogs' | llm |
+        spark parse --schema 'name, age int'
+      spark prompt --template > spark.yaml
+    """
+    from .. import prompt as wording
+
+    check_fence_name(fence := clean(fence))
+    shape = None
+    if schema is not None:
+        from ..schema import load_schema
+
+        shape = load_schema(schema)
+    if task is None:
+        text = wording.system_prompt(fence, shape)
+    else:
+        text = wording.user_message(clean(task), fence, shape)
+    if template:
+        text = wording.template("system" if task is None else "prompt", text)
+    write_stdout(f"{text}\n".encode())
+    return 0

@@ -1,0 +1,32 @@
+"""What several commands need."""
+
+import os
+from collections.abc import Callable
+from typing import overload
+
+from ..sinks.plain import say
+from ..sinks.words import MOST_PROBLEMS, one_line
+
+
+@overload
+def clean(argument: str) -> str: ...
+@overload
+def clean(argument: None) -> None: ...
+def clean(argument: str | None) -> str | None:
+    """An argument as valid text, whatever bytes the shell passed."""
+    return None if argument is None else os.fsencode(argument).decode(errors="replace")
+
+
+def torn_line_reporter(name: str, quiet: bool = False) -> Callable[[int, bytes], None]:
+    """Warns of each line of a stored file that can't be read."""
+    count = 0
+
+    def report(line: int, text: bytes) -> None:
+        nonlocal count
+        count += 1
+        reason = "a torn line" if text.startswith(b"{") else "a line that is not a JSON object"
+        if count <= MOST_PROBLEMS and not quiet:
+            more = "; any more go unreported" if count == MOST_PROBLEMS else ""
+            say(f"{one_line(name)}:{line}: warning: {reason} is skipped{more}\n")
+
+    return report

@@ -1,0 +1,1 @@
+"""Where events go: stdout, the log, a transcript, and stderr."""

@@ -1,0 +1,179 @@
+"""Stderr on a terminal. A thread draws, so a slow terminal never holds records back.
+
+Final lines are printed once and scroll away like any output. Below them is a small live region,
+and between frames the cursor rests at its top. A frame erases only from the cursor down, so it
+can't erase what another program in the pipeline has printed to the same terminal.
+"""
+
+import os
+import stat
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from copy import copy
+
+from rich.console import Console
+from rich.text import Text
+
+from ..events import Counts, End, Event, Partial, Problem, Prose, Reasoning, Record, Start
+from . import words
+from .files import STDERR, STDOUT, is_same_file, write_stdout
+from .output import OutputFormat, for_terminal, render
+from .plain import say
+from .screen import Screen
+
+_ERASE_BELOW = "\r\x1b[J"
+_FRAME = 1 / 25
+_MAKE_WAY = 0.1
+"""How long the live region stays away after a record, for the next program to print."""
+_LONGEST_AWAY = 0.5
+_LONG_FILE = 1 << 20
+_MOST_BACKLOG = 8 << 20
+_SKIPPED = Text("… the terminal fell behind, so some text is not shown", "yellow")
+
+
+class _Name(str):
+    """The name of the input that the following events come from."""
+
+
+class LiveView:
+    def __init__(self, output: OutputFormat, to_terminal: bool) -> None:
+        self._output = output
+        self._to_terminal = to_terminal
+        self._is_shared = to_terminal and is_same_file(STDOUT, STDERR)
+        self._screen = Screen(Console(stderr=True, force_terminal=True, highlight=False))
+        self._gate = words.Floodgate()
+        self._eraser = _open_eraser()
+        self._size: int | None = None
+        # The reading thread writes these, and the drawing thread only reads or pops.
+        self._queue: deque[Event | Text | bytes | _Name] = deque()
+        self._counts: Counts | None = None
+        self._position = 0
+        self._queued = 0
+        self._is_skipping = False
+        self._follows_partial = False
+        self._record_time = 0.0
+        self._stop = threading.Event()
+        # The drawing thread writes these.
+        self._drawn = 0
+        self._live: list[str] = []
+        self._live_time = time.monotonic()
+        self._is_visible = False
+        self._drawn_state: object = None
+        sys.setswitchinterval(0.0002)  # Rendering must give way at once when input arrives.
+        self._thread = threading.Thread(target=self._draw_until_stopped, daemon=True)
+        self._thread.start()
+
+    def begin(self, name: str, size: int | None) -> None:
+        self._size = size if size and size >= _LONG_FILE else None
+        self._queue.append(_Name(name))
+
+    def write(self, events: Sequence[Event]) -> None:
+        """Write stdout's part of the events. If that is this terminal too, `show` does it."""
+        if self._is_shared or not (data := render(events, self._output)):
+            return
+        if self._eraser is not None:
+            self._record_time = time.monotonic()
+            if self._is_visible:
+                self._is_visible = False
+                with suppress(OSError):
+                    os.write(self._eraser, _ERASE_BELOW.encode())
+        write_stdout(for_terminal(data) if self._to_terminal else data)
+
+    def show(self, events: Sequence[Event], counts: Counts, position: int) -> None:
+        for event in events:
+            if self._is_shared and (data := render([event], self._output)):
+                while self._is_behind() and self._thread.is_alive():
+                    time.sleep(_FRAME)  # The terminal is stdout, and no record may be skipped.
+                self._enqueue(for_terminal(data), len(data))
+            if type(event) is not Record or self._follows_partial:
+                self._show(event)
+        is_over = bool(events) and isinstance(events[-1], End)
+        self._counts, self._position = None if is_over else counts, position
+
+    def note(self, line: str) -> None:
+        self._queue.append(Text(line, "red"))
+
+    def close(self, interrupted: bool = False) -> None:
+        if interrupted and self._counts:
+            self._queue.append(Text(f"✗ interrupted: {words.tally(self._counts)}", "yellow"))
+        self._counts = None
+        self._stop.set()
+        self._thread.join(1 if interrupted else None)
+        if self._eraser is not None:
+            os.close(self._eraser)
+
+    def _show(self, event: Event) -> None:
+        self._follows_partial = isinstance(event, Partial)
+        if isinstance(event, Start):
+            self._gate = words.Floodgate()
+        elif isinstance(event, Problem):
+            if problem := self._gate.admit(event):
+                self._queue.append(problem)
+        elif isinstance(event, Prose | Reasoning | Partial):
+            was_skipping, self._is_skipping = self._is_skipping, self._is_behind()
+            if not self._is_skipping:
+                self._enqueue(event, _weight(event))
+            elif not was_skipping:
+                self._queue.append(_SKIPPED)
+        else:
+            self._queue.append(event)
+
+    def _enqueue(self, item: Event | bytes, weight: int) -> None:
+        self._queued += weight
+        self._queue.append(item)
+
+    def _is_behind(self) -> bool:
+        return self._queued - self._drawn > _MOST_BACKLOG
+
+    def _draw_until_stopped(self) -> None:
+        while not self._stop.wait(_FRAME):
+            self._draw()
+        self._draw(last=True)
+
+    def _draw(self, last: bool = False) -> None:
+        queued, counts, now = self._queued, copy(self._counts), time.monotonic()
+        is_away = now - self._record_time < _MAKE_WAY and now - self._live_time < _LONGEST_AWAY
+        state = (counts, self._size and self._position)
+        is_stale = state != self._drawn_state or (self._live and not self._is_visible)
+        if not last and (is_away or not (self._queue or is_stale)):
+            return
+        self._take_queue()
+        if last:
+            self._screen.end_prose()
+        done = min(1, self._position / self._size) if self._size else None
+        final, live = self._screen.take(counts, done)
+        if final or live or self._live:
+            back_up = f"\r\x1b[{len(live) - 1}A" if len(live) > 1 else "\r" * len(live)
+            say(_ERASE_BELOW + "".join(f"{line}\n" for line in final) + "\n".join(live) + back_up)
+        self._live, self._is_visible, self._live_time = live, bool(live), now
+        self._drawn, self._drawn_state = queued, state
+
+    def _take_queue(self) -> None:
+        screen = self._screen
+        for _ in range(len(self._queue)):
+            item = self._queue.popleft()
+            if isinstance(item, _Name):
+                screen.name = item
+            elif isinstance(item, Text):
+                screen.line(item)
+            elif isinstance(item, bytes):
+                screen.raw([item.decode().removesuffix("\n")])
+            else:
+                screen.add(item)
+
+
+def _weight(event: Prose | Reasoning | Partial) -> int:
+    """Roughly the memory that a queued event holds."""
+    return 1000 if isinstance(event, Partial) else 100 + len(event.text)
+
+
+def _open_eraser() -> int | None:
+    """If stdout is a pipe, a way to the terminal that never blocks, to clear the live region."""
+    with suppress(OSError, AttributeError):
+        if stat.S_ISFIFO(os.fstat(STDOUT).st_mode):
+            return os.open(os.ttyname(STDERR), os.O_WRONLY | os.O_NONBLOCK | os.O_NOCTTY)
+    return None

@@ -1,0 +1,110 @@
+"""The log: `start`, `record` and `end` events, only ever appended.
+
+Runs coordinate through advisory locks on single bytes of the log itself, so there is no lock
+file, and the system frees the locks of a run that dies. Byte 0 guards an append. A named turn
+holds one more byte, picked by a hash of its name, for as long as it runs.
+"""
+
+import os
+import stat
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from hashlib import blake2b
+from uuid import uuid4
+
+from ..errors import SparkError
+from ..events import End, Event, Record, Start, encode
+from ..jsonio import Object
+from ..sources.stored import read_stored
+from ..sources.utf8 import refuse_utf16
+from .files import naming, write_all
+
+try:
+    import fcntl
+except ImportError:
+    raise SparkError("--log needs POSIX file locks, which this system doesn't have") from None
+
+
+class Log:
+    def __init__(self, path: str, turn: str | None) -> None:
+        self._name = f"the log {path}"
+        self._named_turn = turn
+        self._turn = ""
+        with naming("open", self._name):
+            self._file = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o666)
+            self._is_regular = stat.S_ISREG(os.fstat(self._file).st_mode)
+            if self._is_regular:
+                self._check_encoding()
+            if turn is not None:
+                self._claim(turn)
+
+    def history(self, mode: str, report: Callable[[int, bytes], None]) -> Iterator[Object]:
+        """The records that the named turn already has."""
+        if self._named_turn is None or not self._is_regular:
+            return
+        with naming("read", self._name):
+            with self._appending():
+                size = os.fstat(self._file).st_size  # Past this, a line may be half written.
+            for stored in read_stored(self._lines(size), self._named_turn, report):
+                if stored.mode not in (None, mode) and mode != "raw":
+                    raise SparkError(
+                        f"turn {self._named_turn} of {self._name} was made with other flags: "
+                        "use --raw, --schema and --key as its first run did"
+                    )
+                yield stored.record
+
+    def append(self, events: Sequence[Event]) -> None:
+        """Log these events. A turn with no name is given one here that no other run has."""
+        lines = []
+        for event in events:
+            if isinstance(event, Start):
+                self._turn = event.turn = self._named_turn or uuid4().hex
+            if isinstance(event, Start | Record | End):
+                lines.append(encode(event, self._turn))
+        if not lines:
+            return
+        with naming("write to", self._name):
+            with self._appending():
+                start = b"\n" if self._is_torn() else b""
+                write_all(self._file, start + b"\n".join(lines) + b"\n")
+            if self._is_regular and isinstance(events[-1], End):
+                os.fsync(self._file)
+
+    def close(self) -> None:
+        os.close(self._file)
+
+    def _check_encoding(self) -> None:
+        head = os.pread(self._file, 64, 0)
+        try:
+            refuse_utf16(head)
+        except SparkError as error:
+            raise SparkError(f"{self._name}: {error}") from None
+
+    def _claim(self, turn: str) -> None:
+        offset = 1 + int.from_bytes(blake2b(turn.encode(), digest_size=7).digest(), "big")
+        try:
+            fcntl.lockf(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, offset)
+        except (BlockingIOError, PermissionError):
+            raise SparkError(
+                f"another run is already writing turn {turn} to {self._name}"
+            ) from None
+
+    @contextmanager
+    def _appending(self) -> Iterator[None]:
+        fcntl.lockf(self._file, fcntl.LOCK_EX, 1, 0)
+        try:
+            yield
+        finally:
+            fcntl.lockf(self._file, fcntl.LOCK_UN, 1, 0)
+
+    def _is_torn(self) -> bool:
+        size = os.fstat(self._file).st_size
+        return self._is_regular and size > 0 and os.pread(self._file, 1, size - 1) != b"\n"
+
+    def _lines(self, size: int) -> Iterator[bytes]:
+        # Closing any descriptor of the file would drop the turn's lock, so this shares ours.
+        with open(self._file, "rb", closefd=False) as file:
+            file.seek(0)
+            while size > 0 and (line := file.readline(size)):
+                size -= len(line)
+                yield line

@@ -1,0 +1,105 @@
+"""What the live view looks like: turns events into final lines, and a few that may change."""
+
+from rich.console import Console
+from rich.text import Text
+
+from ..events import Counts, End, Event, Partial, Problem, Prose, Reasoning, Record, Reset
+from ..jsonio import dumps
+from . import words
+from .markdown import Flow, lines_of
+
+_COLOURS = {"completed": "green", "partial": "yellow", "failed": "red"} | {
+    "malformed": "red",
+    "invalid": "red",
+    "repaired": "cyan",
+}
+_MARKS = {"completed": "✓", "partial": "!", "failed": "✗"}
+_PARTIAL_LINES = 6
+_BAR = 10
+
+
+class Screen:
+    def __init__(self, console: Console) -> None:
+        self.name = ""
+        self._console = console
+        self._final: list[str] = []
+        self._flow: Flow | None = None
+        self._partial: Partial | None = None
+
+    def add(self, event: Event) -> None:
+        if isinstance(event, Prose | Reasoning):
+            dim = isinstance(event, Reasoning)
+            if not self._flow or self._flow.dim != dim:
+                self.end_prose()
+                self._flow = Flow(self._console, dim)
+            self._flow.add(event.text)
+        elif isinstance(event, Partial):
+            self._partial = event
+        elif isinstance(event, Record):
+            self._partial = None
+        elif isinstance(event, Problem):
+            self._problem(event)
+        elif isinstance(event, Reset):
+            self.line(Text("↺ the model starts over", "yellow"))
+        elif isinstance(event, End):
+            self._end(event)
+
+    def line(self, text: Text) -> None:
+        self.raw(lines_of(self._console, text))
+
+    def raw(self, lines: list[str]) -> None:
+        """Add final lines as they are."""
+        self.end_prose()
+        self._partial = None
+        self._final += lines
+
+    def end_prose(self) -> None:
+        if self._flow:
+            self._final += self._flow.take_all()
+            self._flow = None
+
+    def take(self, counts: Counts | None, done: float | None) -> tuple[list[str], list[str]]:
+        """The new final lines, and the live ones. `done` is the share of the file that is read."""
+        below = [*self._partial_lines(), self._status(counts, done)] if counts else []
+        final, live = self._final, list[str]()
+        if self._flow:
+            finished, live = self._flow.take(max(0, self._console.height - len(below) - 2))
+            final += finished
+        self._final = []
+        return final, live + below
+
+    def _problem(self, problem: Problem) -> None:
+        place, kind, reason = words.problem_parts(self.name, problem)
+        self.line(
+            Text.assemble((place, "dim"), (kind, _COLOURS.get(problem.kind, "yellow")), reason)
+        )
+        if problem.text:
+            self._final.append(self._cropped(Text("  " + words.one_line(problem.text), "dim")))
+
+    def _end(self, end: End) -> None:
+        if end.emotion:
+            self.line(Text(f"({words.one_line(end.emotion)})", "italic magenta"))
+        if end.error:
+            self.line(Text.assemble(("error: ", "bold red"), words.one_line(end.error)))
+        mark = "✗" if end.exit_code == 1 else _MARKS[end.status]
+        colour = "red" if end.exit_code == 1 else _COLOURS[end.status]
+        self.line(Text.assemble((f"{mark} {end.status}: ", f"bold {colour}"), words.summary(end)))
+
+    def _partial_lines(self) -> list[str]:
+        if not self._partial:
+            return []
+        most = max(1, min(_PARTIAL_LINES, self._console.height // 3))
+        text = dumps(self._partial.data).decode()[-most * self._console.width :]
+        rows = Text(words.safe(text), "cyan", overflow="fold")
+        return lines_of(self._console, rows)[-most:]
+
+    def _status(self, counts: Counts, done: float | None) -> str:
+        line = Text("… ", "cyan")
+        if done is not None:
+            filled = int(done * _BAR)
+            line = Text(f"{'━' * filled}{'·' * (_BAR - filled)} {done:.0%} ", "cyan")
+        return self._cropped(line.append(words.tally(counts), "red" if counts.malformed else "dim"))
+
+    def _cropped(self, text: Text) -> str:
+        text.truncate(max(1, self._console.width - 1), overflow="ellipsis")
+        return "".join(lines_of(self._console, text))

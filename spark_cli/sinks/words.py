@@ -1,0 +1,70 @@
+"""What the two stderr views say, and how a model's text is made safe to show."""
+
+import re
+from collections import Counter
+
+from ..events import Counts, End, Problem
+
+MOST_PROBLEMS = 100
+"""How many problems of one kind are shown in a turn. The rest are only counted."""
+
+# Control characters but for tab and newline, and the marks that override text direction.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def safe(text: str) -> str:
+    """The text with a visible stand-in for each character that a terminal would act on."""
+    return _UNSAFE.sub(lambda m: chr(0x2400 + ord(m[0])) if m[0] < " " else "\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return safe(" ".join(text.split()))
+
+
+def error_line(message: str, name: str | None = None) -> str:
+    """`name` is the input that the error is about."""
+    is_named = name is None or f" {name}: " in message
+    return "spark: " + one_line(message if is_named else f"{name}: {message}")
+
+
+def problem_parts(name: str, problem: Problem) -> tuple[str, str, str]:
+    """A problem's place, kind and reason."""
+    return f"{one_line(name)}:{problem.line}: ", f"{problem.kind}: ", one_line(problem.reason)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def tally(counts: Counts) -> str:
+    nouns = {"revision": counts.revisions, "duplicate": counts.duplicates}
+    kinds = {"dropped": counts.dropped, "invalid": counts.invalid, "repaired": counts.repaired}
+    parts = [plural(counts.records, "record")]
+    parts += [plural(count, noun) for noun, count in nouns.items() if count]
+    parts.append(f"{counts.malformed:,} malformed")
+    parts += [f"{count:,} {kind}" for kind, count in kinds.items() if count]
+    if counts.warnings:
+        parts.append(plural(counts.warnings, "warning"))
+    return ", ".join(parts)
+
+
+def summary(end: End) -> str:
+    """What follows the status on a turn's last line."""
+    return tally(end.counts) + (f"; try {one_line(end.hint)}" if end.hint else "")
+
+
+class Floodgate:
+    """Keeps a flood of problems from burying everything else."""
+
+    def __init__(self) -> None:
+        self._seen: Counter[str] = Counter()
+
+    def admit(self, problem: Problem) -> Problem | None:
+        """The problem, one notice in place of the first that is too many, then nothing."""
+        self._seen[problem.kind] += 1
+        if self._seen[problem.kind] <= MOST_PROBLEMS:
+            return problem
+        if self._seen[problem.kind] > MOST_PROBLEMS + 1:
+            return None
+        reason = "more like these are only counted; --output events lists them all"
+        return Problem(problem.kind, problem.line, reason)
