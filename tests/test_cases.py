@@ -1,0 +1,27 @@
+"""The tables in cases/: small inputs with the right result, which is model-labelled."""
+
+import json
+
+import pytest
+from support import TESTS, rows
+
+from spark_cli.cli.app import app
+
+CASES = [row for path in sorted((TESTS / "cases").glob("*.jsonl")) for row in rows(path)]
+
+
+@pytest.mark.parametrize("size", [1, 7, 50, None])
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+def test_case(case, size, tmp_path, capfdbinary):
+    reply = tmp_path / "reply"
+    reply.write_bytes(case["input"].encode())
+    args = ["parse", str(reply), *case["args"], *(["--chunk-size", str(size)] if size else [])]
+
+    def run(*more):
+        with pytest.raises(SystemExit) as stop:
+            app([*args, *more])
+        assert stop.value.code == case["exit"]
+        return [json.loads(line) for line in capfdbinary.readouterr().out.splitlines()]
+
+    assert run() == case["records"]
+    assert run("--output", "events")[-1]["counts"].items() >= case["counts"].items()
