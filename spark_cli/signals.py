@@ -1,9 +1,11 @@
 """What every input format is reduced to. A transcript is these, one a line."""
 
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 
-class Signal(NamedTuple):
+@dataclass(slots=True)
+class Signal:
     """`text` is valid UTF-8: a piece of the reply, an error's message or a new turn's name."""
 
     type: Literal["text", "reasoning", "stream_reset", "error", "done", "turn"]

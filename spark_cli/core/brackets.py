@@ -4,7 +4,7 @@ import re
 
 from .scan import BACKSLASH, QUOTE, Buffer
 
-_OUTSIDE = re.compile(rb"""[\[{]+|[\]}"']""")
+_OUTSIDE = re.compile(rb"""[\[{]+|"[^"\\]*"|[\]}"']""")
 _INSIDE = re.compile(rb"""[\\"']""")
 
 
@@ -30,14 +30,13 @@ class Brackets:
 
     def scan(self, text: Buffer, end: int, until_closed: bool = False) -> bool:
         """Go on to `end`. With `until_closed`, stop early and say so if the brackets close."""
-        while match := (_INSIDE if self.quote else _OUTSIDE).search(text, self.pos, end):
-            at = match.start()
+        pos = self.pos
+        while match := (_INSIDE if self.quote else _OUTSIDE).search(text, pos, end):
+            at, pos = match.span()
             byte = text[at]
-            self.skim(text, at)
-            before, self.last, self.pos = self.last, text[match.end() - 1], match.end()
             if self.quote:
                 if at != self._escaped and byte == BACKSLASH:
-                    self._escaped = at + 1
+                    self._escaped = pos
                 elif at != self._escaped and byte == self.quote:
                     self.quote = 0
             elif byte in b"[{":
@@ -46,9 +45,13 @@ class Brackets:
                 if not self.open or self.open.pop() + 2 != byte:
                     self.tangled = True
                 if until_closed and self.balanced:
+                    self.skim(text, pos)
                     return True
-            elif byte == QUOTE or before in b"{[,:":  # Any other ' is an apostrophe.
-                self.quote = byte
+            elif byte == QUOTE:
+                self.quote = QUOTE if pos == at + 1 else 0  # Else the whole string matched.
+            else:
+                self.skim(text, at)
+                self.quote = byte if self.last in b"{[,:" else 0  # Else it is an apostrophe.
         self.skim(text, end)
         return False
 

@@ -20,7 +20,8 @@ _containers = run_of(rb"(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t])*")
 _indentation = run_of(rb"[ \t\r]*")
 _HALF_A_BULLET = re.compile(rb"[-+*]?|\d{1,9}[.)]?")
 _QUOTE_MARK = re.compile(rb"[ \t]*> ?")
-_MARKS = re.compile(rb"```|~~~|`{1,2}\Z|~{1,2}\Z")
+# Three marks, or fewer at the end. Starting with one character class makes the search fast.
+_MARKS = re.compile(rb"([`~])(?:\1\1|\1?\Z)")
 _RUN = re.compile(rb"`+|~+")
 
 

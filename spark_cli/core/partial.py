@@ -2,7 +2,7 @@
 
 A value is made by closing the settled part of the text and reading that. It costs as much as
 the text is long, so past `EVERY_CHUNK` bytes values are spaced by growth, and the total stays
-linear.
+linear. Past `LARGE` they stop, since each would take as much memory as the record.
 """
 
 import re
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from ..events import Partial
 from ..jsonio import Object, loads
-from .syntax import Walker
+from .syntax import LARGE, Walker
 
 if TYPE_CHECKING:
     from ..schema import Schema
@@ -36,7 +36,8 @@ class Preview:
             self._walker, self._end, self._shown, self._pointer = walker, 0, None, (0, "")
         end = walker.pos if walker.in_value_string else walker.settled
         grown = end - self._end
-        if grown > 0 and (end <= EVERY_CHUNK or grown * GROWTH >= end or not walker.openers):
+        is_due = end <= EVERY_CHUNK or grown * GROWTH >= end or not walker.openers
+        if grown > 0 and is_due and walker.pos <= LARGE:
             self._end = end
             self._show(walker, text, end)
 

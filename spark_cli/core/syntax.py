@@ -6,6 +6,7 @@ It tells whether the text is whole, broken, or may still become whole.
 
 import re
 from enum import Enum, auto
+from functools import cache
 
 from ..jsonio import MAX_BYTES, MAX_DEPTH, loads
 from .scan import BACKSLASH, COLON, COMMA, NEWLINE, OPEN_LIST, OPEN_OBJECT, QUOTE, Buffer, run_of
@@ -13,13 +14,19 @@ from .scan import BACKSLASH, COLON, COMMA, NEWLINE, OPEN_LIST, OPEN_OBJECT, QUOT
 TOO_LARGE = f"larger than {MAX_BYTES >> 20} MiB"
 TOO_DEEP = f"nested deeper than {MAX_DEPTH} levels"
 
+LARGE = 2 << 20
+"""Past this size a value is walked in strides, and `path` no longer has the right indexes."""
+
 _ESCAPE = rb'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})'
 # The repeat is bounded because `re` keeps a backtracking frame for each.
 _string = run_of(rb'[^"\\\x00-\x1f]*(?:%s[^"\\\x00-\x1f]*){0,256}' % _ESCAPE)
 _word = run_of(rb"[\w.+-]*")
 _blank = run_of(rb"[ \t\r\n]*")
 _escape_start = run_of(rb"(?:\\(?:u[0-9a-fA-F]{0,3})?)?")
-_WHOLE_ESCAPE = re.compile(_ESCAPE)
+_WHOLELARGE = 2 << 20
+"""Past this size a value is walked in strides, and `path` no longer has the right indexes."""
+
+_ESCAPE = re.compile(_ESCAPE)
 _SCALAR = re.compile(rb"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null")
 
 # What may come next. The first two also allow the closer, and the last three are inside a token.
@@ -27,6 +34,23 @@ _FIRST_VALUE, _FIRST_KEY, _VALUE, _KEY, _COLON, _COMMA, _TORN, _IN_WORD, _IN_KEY
     range(10)
 )
 _EXPECTED = ("a value", "a quoted key", "a value", "a quoted key", "':'", "',' or a closer")
+
+_STRIDE_DEPTH = 3
+_STRIDE_BYTES = 4096
+
+
+@cache
+def _strides(in_list: bool) -> re.Pattern[bytes]:
+    blank = rb"[ \t\r\n]*"
+    string = rb'"[^"\\\x00-\x1f]*(?:%s[^"\\\x00-\x1f]*)*"' % _ESCAPE
+    key = string + blank + b":" + blank
+    value = scalar = b"%s|%s" % (string, _SCALAR.pattern)
+    for _ in range(_STRIDE_DEPTH):
+        item = b"(?:%s)%s" % (value, blank)
+        a_list = rb"\[%s(?:%s(?:,%s(?![\s\]])|(?=\])))*\]" % (blank, item, blank)
+        an_object = rb"\{%s(?:%s%s(?:,%s(?![\s}])|(?=\})))*\}" % (blank, key, item, blank)
+        value = b"|".join((scalar, a_list, an_object))
+    return re.compile(b"(?:%s%s(?:%s)%s,)+" % (blank, b"" if in_list else key, value, blank))
 
 
 class Verdict(Enum):
@@ -74,6 +98,8 @@ class Walker:
         end = min(len(text), MAX_BYTES)
         while self.pos < end:
             if self._state < _IN_WORD:
+                if self.pos > LARGE and self._state in (_VALUE, _KEY) and self._stride(text, end):
+                    continue
                 verdict = self._between_tokens(text, end)
             elif self._state == _IN_WORD:
                 verdict = self._in_word(text, end)
@@ -84,6 +110,18 @@ class Walker:
             if verdict:
                 return verdict
         return self._broken(TOO_LARGE) if len(text) > MAX_BYTES else Verdict.MORE
+
+    def _stride(self, text: Buffer, end: int) -> bool:
+        """Fast path: pass over small elements or members, each with its comma, in one match."""
+        in_list = isinstance(self.path[-1], int)
+        if in_list != (self._state == _VALUE) or self._list_at is not None:
+            return False
+        if len(self.openers) + _STRIDE_DEPTH > MAX_DEPTH:
+            return False
+        match = _strides(in_list).match(text, self.pos, min(end, self.pos + _STRIDE_BYTES))
+        if match:
+            self.pos = match.end()
+        return bool(match)
 
     def _between_tokens(self, text: Buffer, end: int) -> Verdict | None:
         pos, state = self.pos, self._state
