@@ -32,7 +32,7 @@ def loads(text: bytes) -> Any:
 def loads_clean(text: bytes) -> Any:
     """Read JSON that any other reader would take as it is written. Raises ValueError."""
     value = orjson.loads(text)
-    return loads_exact(text) if _LONG_NUMBER in text.translate(_DIGITS_TO_ZERO) else value
+    return value if text.translate(_DIGITS_TO_ZERO).find(_LONG_NUMBER) < 0 else loads_exact(text)
 
 
 def loads_exact(text: bytes) -> Any:

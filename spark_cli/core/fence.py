@@ -34,7 +34,7 @@ class Sink(Protocol):
     def problem(self, kind: ProblemKind, line: int, reason: str, text: Buffer = b"") -> None: ...
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Open:
     """An open fence."""
 
@@ -75,6 +75,9 @@ class Scanner:
         """A line with only `[`, until the next shows whether it opens a list of objects."""
 
     def feed(self, text: bytes) -> None:
+        if NEWLINE not in text:
+            self._piece(text)
+            return
         *whole, rest = text.split(b"\n")
         lines = iter(whole)
         for line in lines:

@@ -9,31 +9,31 @@ from .options import Options
 class Hints:
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._flags: list[str] = []
+        self._flags: dict[str, str] = {}
 
     def note(self, problem: Problem) -> None:
         if problem.kind == "dropped":
             self._add("--raw")
         elif problem.kind == "malformed" and problem.reason != CUT_OFF:
             is_list = problem.text.lstrip("[ \t\n").startswith("{") and problem.text[0] == "["
+            is_broken = problem.text.startswith("{") and not problem.reason.startswith("no list")
             if is_list and self._options.items != ".":
-                self._add("--items .")
-            elif problem.text.startswith("{") and not problem.reason.startswith("no list"):
-                self._add("" if self._options.repair else "--repair")
+                self._add("--items", ".")
+            elif is_broken and not self._options.repair:
+                self._add("--repair")
 
     def note_rejected(self, value: Object) -> None:
         """An object that didn't fit may be only a wrapper around the records."""
         if self._options.items is None and not self._flags:
             for name, item in value.items():
                 if isinstance(item, list) and item and isinstance(item[0], dict):
-                    self._add(f"--items {name[:80]}")
+                    self._add("--items", name[:80])
                     return
 
     def best(self, passed_json: bool) -> str | None:
         if passed_json and not self._options.anywhere:
             self._add("--anywhere")
-        return " ".join(self._flags) or None
+        return " ".join(self._flags.values()) or None
 
-    def _add(self, flag: str) -> None:
-        if flag and not any(known.split()[0] == flag.split()[0] for known in self._flags):
-            self._flags.append(flag)
+    def _add(self, flag: str, value: str = "") -> None:
+        self._flags.setdefault(flag, f"{flag} {value}".strip())

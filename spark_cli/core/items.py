@@ -100,7 +100,7 @@ class ItemFramer(Framer):
         return self._indent <= envelope.draft.indent
 
     def _walked(self, draft: Draft, verdict: Verdict) -> None:
-        if verdict is Verdict.AT_LIST:
+        if verdict == "at list":
             self._envelope = _Envelope(draft, self._take(draft.walker.pos))
             self._draft = None
             self._doomed.clear()

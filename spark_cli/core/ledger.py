@@ -1,10 +1,10 @@
 """Once per turn: gives records their ids, skips duplicates and links revisions.
 
-Only digests are kept, so the memory for a key doesn't depend on the size of its record.
+Only hashes are kept, so the memory for a key doesn't depend on the size of its record. They are
+Python's own (SipHash), which differ from run to run and are never stored.
 """
 
 from collections.abc import Callable, Sequence
-from hashlib import blake2b
 
 from orjson import OPT_SORT_KEYS
 
@@ -12,7 +12,7 @@ from ..jsonio import Object, dumps
 
 KeyOf = Callable[[Object], str | None]
 
-_LONGEST_KEY = 32
+_LONGEST_KEY = 16
 
 
 class Ledger:
@@ -23,7 +23,7 @@ class Ledger:
         self.revises_field = prefix + "revises"
         self._key_of = key_of
         self._last_id = 0
-        self._latest: dict[str | bytes, tuple[bytes, int]] = {}
+        self._latest: dict[str | int, tuple[int, int]] = {}
 
     def new_turn(self) -> None:
         self._latest.clear()
@@ -47,14 +47,14 @@ class Ledger:
         self._latest[key] = content, number
         self._last_id = max(self._last_id, number)
 
-    def _identify(self, record: Object) -> tuple[str | bytes, bytes]:
-        content = blake2b(dumps(record, OPT_SORT_KEYS), digest_size=15).digest()
+    def _identify(self, record: Object) -> tuple[str | int, int]:
+        content = dumps(record, OPT_SORT_KEYS)
         key = self._key_of(record)
-        if key is None:
-            return content, content
-        if len(key) > _LONGEST_KEY:
-            return blake2b(key.encode(), digest_size=16).digest(), content
-        return key, content
+        if key is not None and len(key) <= _LONGEST_KEY:
+            return key, hash(content)
+        # Any two keys could collide, not just two versions of one, so a key gets twice the bits.
+        long_key = content if key is None else key.encode()
+        return hash(long_key) << 64 ^ hash(long_key + b"\0"), hash(content)
 
 
 def by_fields(names: Sequence[str]) -> KeyOf:

@@ -18,6 +18,7 @@ from .scan import (
     LOOKAHEAD,
     NEWLINE,
     OPEN_OBJECT,
+    RETURN,
     Buffer,
     run_of,
     spaces,
@@ -43,7 +44,7 @@ class Sink(Protocol):
     def problem(self, kind: ProblemKind, line: int, reason: str, text: Buffer = b"") -> None: ...
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Draft:
     """The value that is being read, from the start of the buffer."""
 
@@ -194,23 +195,24 @@ class Framer:
 
     def _take_object(self, line: bytes) -> bool:
         """Deliver a line that is just one object, without walking it."""
+        line = line.strip(b" \t")
+        if not line or line[0] != OPEN_OBJECT or RETURN in line:
+            return False
         if len(line) > _ALWAYS_SHALLOW and not _within_bounds(line):
             return False
         try:
             value = loads_clean(line)
         except ValueError:
             return False
-        if type(value) is not dict:
-            return False
-        self._sink.object(value, self.line, None if 13 in line.strip() else line.strip())
+        self._sink.object(value, self.line, line)
         return True
 
     def _walk(self, draft: Draft) -> bool:
         walker = draft.walker
         verdict = walker.run(self._buffer)
-        if verdict is Verdict.MORE:
+        if verdict == "more":
             return False
-        if verdict is Verdict.BROKEN:
+        if verdict == "broken":
             openers = walker.openers
             if walker.fault in (TOO_DEEP, TOO_LARGE):  # The inner ones may be within bounds.
                 openers = [at for at in openers[: MAX_DEPTH // 2] if at < MAX_BYTES // 2]
@@ -250,7 +252,7 @@ class Framer:
         except ValueError as error:
             self._sink.problem("malformed", draft.line, str(error), text)
         else:
-            self._deliver(value, draft.line, text, is_clean and b"\n" not in text)
+            self._deliver(value, draft.line, text, is_clean and NEWLINE not in text)
 
     def _deliver(self, value: Any, line: int, text: bytes, as_written: bool) -> None:
         if isinstance(value, dict):
@@ -263,8 +265,9 @@ class Framer:
             self._sink.problem("malformed", line, "a list, not an object", text)
 
     def _doom(self, openers: list[int]) -> None:
-        self._doomed = {at for at in self._doomed if at > self._offset}
-        self._doomed.update(self._offset + at for at in openers)
+        if len(openers) > 1:
+            self._doomed = {at for at in self._doomed if at > self._offset}
+            self._doomed.update(self._offset + at for at in openers)
 
     def _break(self, draft: Draft, fault: str) -> None:
         draft.fault = fault
@@ -377,6 +380,6 @@ def _within_bounds(line: bytes) -> bool:
 def _read(text: bytes) -> tuple[Any, bool]:
     """A valid text's value, and whether the text is fit to pass on."""
     try:
-        return loads_clean(text), b"\r" not in text
+        return loads_clean(text), RETURN not in text
     except ValueError:
         return loads(text), False

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from ..schema import Schema
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Options:
     fences: tuple[str, ...]
     anywhere: bool

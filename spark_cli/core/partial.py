@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from ..events import Partial
 from ..jsonio import Object, loads
+from .scan import BACKSLASH
 from .syntax import LARGE, Walker
 
 if TYPE_CHECKING:
@@ -34,24 +35,25 @@ class Preview:
     def update(self, walker: Walker, text: bytearray) -> None:
         if walker is not self._walker:
             self._walker, self._end, self._shown, self._pointer = walker, 0, None, (0, "")
-        end = walker.pos if walker.in_value_string else walker.settled
+        in_string = walker.in_value_string
+        end = walker.pos if in_string else walker.settled
         grown = end - self._end
         is_due = end <= EVERY_CHUNK or grown * GROWTH >= end or not walker.openers
         if grown > 0 and is_due and walker.pos <= LARGE:
             self._end = end
-            self._show(walker, text, end)
+            self._show(walker, text, end, in_string)
 
     def finish(self, walker: Walker, text: bytearray) -> None:
         """Bring a value that has been shown up to the whole object."""
         if walker is self._walker:
             self.update(walker, text)
 
-    def _show(self, walker: Walker, text: bytearray, end: int) -> None:
+    def _show(self, walker: Walker, text: bytearray, end: int, in_string: bool) -> None:
         head, pointer = bytes(text[:end]), None
-        if walker.in_value_string:
+        if in_string:
             head, pointer = _without_half_pair(head) + b'"', self._open_string(walker)
         try:
-            data = loads(head + bytes([text[at] + 2 for at in reversed(walker.openers)]))
+            data = loads(head + walker.closers)
         except ValueError:
             return  # A number beyond all range: the framer reports it when the object ends.
         if self._schema:
@@ -72,7 +74,7 @@ def pointer(steps: list[str | int]) -> str:
 
 
 def _without_half_pair(head: bytes) -> bytes:
-    if _HIGH_SURROGATE.fullmatch(head[-6:]):
+    if BACKSLASH in head[-6:] and _HIGH_SURROGATE.fullmatch(head[-6:]):
         rest = head[:-6]
         if (len(rest) - len(rest.rstrip(b"\\"))) % 2 == 0:
             return rest

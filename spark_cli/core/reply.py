@@ -8,6 +8,7 @@ from .fence import Scanner
 from .objects import CUT_OFF, Framer
 from .options import Options
 from .records import Recorder
+from .scan import RETURN
 from .tags import EmotionSplitter, ThinkSplitter
 
 
@@ -34,7 +35,7 @@ class Reply:
         self._held_return = b""
 
     def feed(self, text: bytes) -> None:
-        if self._held_return or b"\r" in text:
+        if self._held_return or RETURN in text:
             text = (self._held_return + text).replace(b"\r\n", b"\n")
             self._held_return = b"\r" if text.endswith(b"\r") else b""
             text = text.removesuffix(b"\r")

@@ -6,7 +6,7 @@ from typing import cast
 
 Buffer = bytes | bytearray
 
-NEWLINE, QUOTE, BACKSLASH, COMMA, COLON = b'\n"\\,:'
+NEWLINE, RETURN, QUOTE, BACKSLASH, COMMA, COLON = b'\n\r"\\,:'
 OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST = b"{}[]"
 
 LOOKAHEAD = 4096

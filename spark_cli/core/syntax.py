@@ -5,8 +5,8 @@ It tells whether the text is whole, broken, or may still become whole.
 """
 
 import re
-from enum import Enum, auto
 from functools import cache
+from typing import Literal
 
 from ..jsonio import MAX_BYTES, MAX_DEPTH, loads
 from .scan import BACKSLASH, COLON, COMMA, NEWLINE, OPEN_LIST, OPEN_OBJECT, QUOTE, Buffer, run_of
@@ -23,10 +23,7 @@ _string = run_of(rb'[^"\\\x00-\x1f]*(?:%s[^"\\\x00-\x1f]*){0,256}' % _ESCAPE)
 _word = run_of(rb"[\w.+-]*")
 _blank = run_of(rb"[ \t\r\n]*")
 _escape_start = run_of(rb"(?:\\(?:u[0-9a-fA-F]{0,3})?)?")
-_WHOLELARGE = 2 << 20
-"""Past this size a value is walked in strides, and `path` no longer has the right indexes."""
-
-_ESCAPE = re.compile(_ESCAPE)
+_WHOLE_ESCAPE = re.compile(_ESCAPE)
 _SCALAR = re.compile(rb"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null")
 
 # What may come next. The first two also allow the closer, and the last three are inside a token.
@@ -53,11 +50,7 @@ def _strides(in_list: bool) -> re.Pattern[bytes]:
     return re.compile(b"(?:%s%s(?:%s)%s,)+" % (blank, b"" if in_list else key, value, blank))
 
 
-class Verdict(Enum):
-    MORE = auto()
-    WHOLE = auto()
-    BROKEN = auto()
-    AT_LIST = auto()
+Verdict = Literal["more", "whole", "broken", "at list"]
 
 
 class Walker:
@@ -65,8 +58,6 @@ class Walker:
 
     With `list_at`, it stops once, just inside the list at that path.
     """
-
-    __slots__ = ("_list_at", "_state", "fault", "openers", "path", "pos", "settled", "token")
 
     def __init__(self, list_at: list[str] | None = None) -> None:
         self.pos = 0
@@ -76,6 +67,8 @@ class Walker:
         """The text up to here needs only closers to be valid."""
         self.openers: list[int] = []
         """Where each open object or list starts."""
+        self.closers = b""
+        """What would close them all."""
         self.path: list[int | Buffer] = []
         """For each of them, the current index, or the current key as written."""
         self.fault = ""
@@ -95,7 +88,8 @@ class Walker:
         return [step if isinstance(step, int) else loads(bytes(step)) for step in self.path]
 
     def run(self, text: Buffer) -> Verdict:
-        end = min(len(text), MAX_BYTES)
+        size = len(text)
+        end = size if size < MAX_BYTES else MAX_BYTES
         while self.pos < end:
             if self._state < _IN_WORD:
                 if self.pos > LARGE and self._state in (_VALUE, _KEY) and self._stride(text, end):
@@ -105,11 +99,11 @@ class Walker:
                 verdict = self._in_word(text, end)
             else:
                 verdict = self._in_string(text, end)
-            if verdict is Verdict.MORE:
-                break
             if verdict:
+                if verdict == "more":
+                    break
                 return verdict
-        return self._broken(TOO_LARGE) if len(text) > MAX_BYTES else Verdict.MORE
+        return self._broken(TOO_LARGE) if size > end else "more"
 
     def _stride(self, text: Buffer, end: int) -> bool:
         """Fast path: pass over small elements or members, each with its comma, in one match."""
@@ -130,7 +124,7 @@ class Walker:
             if pos == end:
                 return None
         if state == _TORN:
-            return Verdict.BROKEN
+            return "broken"
         byte = text[pos]
         self.pos = pos + 1
         if byte == QUOTE and state <= _KEY:
@@ -143,8 +137,9 @@ class Walker:
             if isinstance(step, int):
                 self.path[-1] = step + 1
             self._state = _VALUE if isinstance(step, int) else _KEY
-        elif state in (_FIRST_VALUE, _FIRST_KEY, _COMMA) and byte == text[self.openers[-1]] + 2:
-            self.openers.pop()  # In ASCII, each closer is two after its opener.
+        elif state in (_FIRST_VALUE, _FIRST_KEY, _COMMA) and byte == self.closers[0]:
+            self.closers = self.closers[1:]
+            self.openers.pop()
             self.path.pop()
             return self._value_ended()
         elif state not in (_FIRST_VALUE, _VALUE):
@@ -165,12 +160,13 @@ class Walker:
         found = is_list and wanted is not None and len(wanted) == len(self.path)
         found = found and self.steps() == wanted
         self.openers.append(pos)
+        self.closers = (b"]" if is_list else b"}") + self.closers
         self.path.append(0 if is_list else b'""')
         self._state = _FIRST_VALUE if is_list else _FIRST_KEY
         self.settled = self.pos
         if found:
             self._list_at = None
-        return Verdict.AT_LIST if found else None
+        return "at list" if found else None
 
     def _in_word(self, text: Buffer, end: int) -> Verdict | None:
         pos = self.pos = _word(text, self.pos, end).end()
@@ -180,10 +176,11 @@ class Walker:
             return self._value_ended()
         word = bytes(text[self.token : pos])
         fault = f"{word[:40].decode()} is not a JSON value"
-        clipped = _SCALAR.fullmatch(word + b"0") or any(
-            constant.startswith(word) for constant in (b"true", b"false", b"null")
+        is_torn = text[pos] == NEWLINE and (
+            _SCALAR.fullmatch(word + b"0")
+            or any(constant.startswith(word) for constant in (b"true", b"false", b"null"))
         )
-        return self._torn(fault) if clipped and text[pos] == NEWLINE else self._broken(fault)
+        return self._torn(fault) if is_torn else self._broken(fault)
 
     def _in_string(self, text: Buffer, end: int) -> Verdict | None:
         pos = self.pos = _string(text, self.pos, end).end()
@@ -200,7 +197,7 @@ class Walker:
             return None
         after = _escape_start(text, pos, end).end()
         if after == end:
-            return Verdict.MORE
+            return "more"
         if text[after] == NEWLINE:
             self.pos = after
             return self._torn("a string is not closed on its line")
@@ -210,7 +207,7 @@ class Walker:
     def _value_ended(self) -> Verdict | None:
         self.settled = self.pos
         self._state = _COMMA
-        return None if self.openers else Verdict.WHOLE
+        return None if self.openers else "whole"
 
     def _torn(self, fault: str) -> Verdict | None:
         """A newline split a token. That is damage if text follows, and a cut-off if none does."""
@@ -225,4 +222,4 @@ class Walker:
 
     def _broken(self, fault: str) -> Verdict:
         self.fault = fault
-        return Verdict.BROKEN
+        return "broken"

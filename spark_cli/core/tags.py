@@ -19,7 +19,8 @@ class ThinkSplitter:
         self._is_past = False
 
     def feed(self, text: bytes) -> None:
-        text, self._held = self._held + text, b""
+        if self._held:
+            text, self._held = self._held + text, b""
         while text and not self._is_past:
             text = self._inside(text) if self._closer else self._before(text)
         if text:

@@ -4,9 +4,8 @@ import re
 from typing import Literal
 
 from ..core.scan import LOOKAHEAD, run_of
-from ..core.syntax import Verdict, Walker
+from ..core.syntax import Walker
 from ..jsonio import loads
-from .providers import format_of, is_error_body
 
 Kind = Literal["text", "stream"]
 
@@ -25,16 +24,14 @@ _FENCE = re.compile(rb"```|~~~")
 _FIRST_MEMBER = re.compile(rb'\{\s*"([^"]*)"\s*:\s*("[^"]{0,40}"|"[^"]{41}|[^"\s])')
 _HALF_A_MEMBER = re.compile(rb'\{\s*(?:"[^"]{0,40}(?:"\s*(?::\s*(?:"[^"]*)?)?)?)?')
 # The members that a provider's envelope, a transcript or an error body can start with.
-_ENVELOPE_START = re.compile(
-    rb"""(?:choices|candidates|promptFeedback|usageMetadata|modelVersion|responseId|createTime
+_ENVELOPE_START = rb"""(?xs)
+       (?:choices|candidates|promptFeedback|usageMetadata|modelVersion|responseId|createTime
         |usage|created|created_at|completed_at|system_fingerprint|prompt_filter_results
         |service_tier|sequence_number|background|error|detail|done|t|format|response|message)=.*
       |(?:id|object|model|code|text|role|provider|request_id)=".*
       |(?:content|output|citations)=\[
       |type="(?:text|reasoning|stream_reset|error|done|message|message_start|response\..*)"
-    """,
-    re.VERBOSE | re.DOTALL,
-)
+"""
 
 
 class Detector:
@@ -82,6 +79,8 @@ class Detector:
             return "stream"
         rest = bytes(held[pos : pos + 16])
         may_be = _HALF_A_PREAMBLE.match(held, pos) or _HALF_A_STATUS.match(rest)
+        if len(held) >= limit and pos > start:
+            return "stream"  # Nothing but keep-alive comments so far.
         if len(held) >= limit or not (may_be or any(f.startswith(rest) for f in _FIELDS)):
             return "text"
         if not final:
@@ -96,18 +95,20 @@ class Detector:
         if not member:
             may_be = start == len(held) or _HALF_A_MEMBER.fullmatch(held, start)
             return None if may_be and not final and len(held) < limit else "text"
-        is_familiar = _ENVELOPE_START.fullmatch(b"%s=%s" % (member[1], member[2]))
+        is_familiar = re.fullmatch(_ENVELOPE_START, b"%s=%s" % (member[1], member[2]))
         if self._eager and not is_familiar:
             return "text"
         self._value += held[start + len(self._value) :]
         verdict = self._walker.run(self._value)
-        if verdict is Verdict.MORE:
+        if verdict == "more":
             is_cut_envelope = is_familiar and not self._eager
             return None if not final else "stream" if is_cut_envelope else "text"
-        if verdict is not Verdict.WHOLE:
+        if verdict != "whole":
             return "text"
         try:
             value = loads(bytes(self._value[: self._walker.pos]))
         except ValueError:
             return "text"
+        from .providers import format_of, is_error_body
+
         return "stream" if format_of(value) or is_error_body(value) else "text"

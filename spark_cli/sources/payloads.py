@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from ..core.scan import excerpt, run_of
-from ..core.syntax import TOO_LARGE, Verdict, Walker
+from ..core.syntax import TOO_LARGE, Walker
 from ..jsonio import MAX_BYTES, loads_clean, loads_exact
 
 _between_documents = run_of(rb"(?:[\s\[\],]|\xef\xbb\xbf){0,256}")
@@ -104,10 +104,10 @@ class PayloadReader:
 
     def _document(self, walker: Walker) -> Payload | bool:
         verdict = walker.run(self._buffer)
-        if verdict is Verdict.MORE:
+        if verdict == "more":
             return False
         line, self._walker = self._line, None
-        if verdict is Verdict.WHOLE:
+        if verdict == "whole":
             return _parse(self._take(walker.pos), "json", line)
         self._is_skipping = self._is_lost = True
         return Payload("lost", walker.fault, line)

@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Callable
 
+from ..core.scan import NEWLINE
 from ..errors import SparkError
 
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -35,18 +36,15 @@ class Cleaner:
         try:
             text, size = codecs.utf_8_decode(data, self._errors, final)
         except UnicodeDecodeError as error:
-            self._pass(data[: error.start])
+            self.feed(data[: error.start])
             self._warn(self._line)
             self._errors = "replace"
             self.feed(data[error.start :], final)
         else:
             self._held = data[size:]
-            self._pass(data[:size] if self._errors == "strict" else text.encode())
-
-    def _pass(self, data: bytes) -> None:
-        if data:
-            self._line += data.count(b"\n")
-            self._write(data)
+            if size:
+                self._line += data.count(NEWLINE)
+                self._write(data[:size] if self._errors == "strict" else text.encode())
 
 
 class Encoder:
@@ -54,6 +52,12 @@ class Encoder:
 
     def __init__(self) -> None:
         self._pairs = codecs.getincrementaldecoder("utf-16-le")("replace")
+        self._may_hold_half = False
 
     def encode(self, text: str, final: bool = False) -> bytes:
+        if not self._may_hold_half:
+            try:
+                return text.encode()
+            except UnicodeEncodeError:
+                self._may_hold_half = True
         return self._pairs.decode(text.encode("utf-16-le", "surrogatepass"), final).encode()
