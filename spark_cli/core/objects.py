@@ -284,8 +284,8 @@ class Framer:
                 return False
             indent, first = width(buffer[brackets.pos : start]), buffer[start]
             if first != NEWLINE and not self._continues(draft, indent, first):
-                if draft.walker.pos >= start and draft.fault == draft.walker.fault != TOO_DEEP:
-                    draft.fault = draft.fault if brackets.quote else NEVER_CLOSED
+                if draft.walker.pos >= start and not (brackets.quote or draft.head):
+                    draft.fault = NEVER_CLOSED  # What the walker met is not in this draft.
                 self._give_up(draft, went_on=True)
                 return True
         end = buffer.find(b"\n", brackets.pos) + 1

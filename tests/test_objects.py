@@ -1,0 +1,132 @@
+"""Where objects begin and end, and how far damage reaches."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from replies import damaged, values
+from support import Result, block, feed, raw, split
+
+from spark_cli import Parser, Record
+from spark_cli.core import syntax
+from spark_cli.jsonio import MAX_BYTES
+
+OK = '{"ok": 1}'
+
+
+def lines_of(result):
+    return [problem.line for problem in result.problems]
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        '{\n"a": 1\n"b": 2\n}',
+        '{\n  "a": oops,\n  "b": [\n    {"c": 1}\n  ]\n}',
+        '{"a": "two\nlines"}',
+        '{"a": 1} and more',
+        '{"a": 1},, ',
+        "[\n1,\n2\n]",
+        '[\n{"a": 1},\n{"a": 2}\n]',
+        'data = [\n  {"a": 1}\n]',
+        '{"a": "\\q"}',
+        '{"a": 01}',
+        '{"a": 1e99999999999999999999}',
+    ],
+)
+def test_a_broken_value_is_counted_once_and_costs_nothing_else(broken):
+    result = raw(block(OK, broken, OK))
+    assert (result.records, lines_of(result)) == ([{"ok": 1}] * 2, [3])
+
+
+def test_whole_lines_inside_a_broken_object_are_records_if_no_deeper():
+    result = raw(block('{"rows": [', OK, '{\n "ok": 2\n}', "]}"))
+    assert (result.records, lines_of(result)) == ([{"ok": 1}, {"ok": 2}], [2])
+
+
+def test_a_deeper_object_after_a_broken_one_is_reported_not_recorded():
+    result = raw(block('{"a": oops}', f"  {OK}", OK))
+    assert (result.records, lines_of(result)) == ([{"ok": 1}], [2, 3])
+
+
+def test_lines_that_fitted_into_an_object_cut_inside_a_string_are_no_records():
+    result = raw(f'```spark\n{{"rows": [\n{OK},\n{{"a": "cu\n')
+    assert (result.records, lines_of(result), result.end.cause) == ([], [2], "cut")
+
+
+def test_an_object_before_a_broken_one_on_its_line_is_a_record():
+    result = raw(block(f'{OK} {{"a": oops}}'))
+    assert (result.records, lines_of(result)) == ([{"ok": 1}], [2])
+
+
+@pytest.mark.parametrize("digits", ["1" * 19, "-" + "9" * 19, "7" * 30, "3" * 5000])
+@pytest.mark.parametrize("options", [{"raw": True}, {"raw": True, "key": "note"}, {}])
+def test_an_integer_keeps_every_digit(digits, options):
+    for space in (" ", "\n"):
+        (record,) = feed([block(f'{{"note": "x",{space}"v": {digits}}}')], **options).of(Record)
+        assert digits.encode() in record.json
+        assert str(record.data.get("fields", record.data)["v"]) == digits
+
+
+def test_a_number_past_the_range_of_a_double_survives():
+    assert raw(block('{"v": 1e400}')).of(Record)[0].json == b'{"v":1E+400}'
+
+
+def test_a_record_is_one_line_even_with_a_return_inside():
+    assert raw(block('{"a":\r1}')).of(Record)[0].json == b'{"a":1}'
+
+
+@pytest.mark.parametrize(("levels", "records"), [(200, 2), (201, 1), (100_000, 1)])
+def test_nesting_is_bounded(levels, records):
+    result = raw(block('{"v":' * levels + "1" + "}" * levels, OK), sizes=[1000])
+    assert len(result.records) == records
+    assert [p.reason for p in result.problems] == ["nested deeper than 200 levels"] * (2 - records)
+
+
+def test_the_deepest_object_can_still_be_written_in_every_form():
+    text = block('{"note": "x", "v": ' + "[" * 199 + "]" * 199 + "}")
+    assert json.loads(feed([text]).of(Record)[0].json)["note"] == "x"
+
+
+@pytest.mark.parametrize(("extra", "records"), [(0, 2), (1, 1)])
+def test_size_is_bounded(extra, records):
+    line = '{"v": "%s"}' % ("x" * (MAX_BYTES - 9 + extra))
+    result = raw(block(line, OK), sizes=[1 << 16])
+    assert len(result.records) == records
+    assert [p.reason for p in result.problems] == ["larger than 16 MiB"] * (2 - records)
+
+
+def test_a_record_comes_after_many_unclosed_lines():
+    result = feed([block(*['{"v": ['] * 1030, '{\n "ok": 1\n}')], raw=True)
+    assert (result.records, result.end.counts.malformed) == ([{"ok": 1}], 1030)
+
+
+def test_unclosed_lines_are_walked_a_bounded_number_of_times(monkeypatch):
+    steps, step = [], syntax.Walker._between_tokens
+    monkeypatch.setattr(syntax.Walker, "_between_tokens", lambda *a: steps.append(1) or step(*a))
+    text = block(*['{"v": ['] * 2000)
+    feed(split(text, 3), raw=True)
+    assert len(text) / 4 < len(steps) < 2 * len(text)
+
+
+@given(st.data(), st.lists(values, min_size=2, max_size=5), st.booleans())
+def test_strides_agree_with_walking_token_by_token(data, items, is_damaged):
+    text = json.dumps({"a": 1, "list": items, "b": items, "c": 2}, indent=data.draw(st.booleans()))
+    text = (data.draw(damaged(text)) if is_damaged else text).encode()
+
+    def walk(large):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(syntax, "LARGE", large)
+            walker = syntax.Walker()
+            return walker.run(text), walker.pos, walker.fault, walker.openers
+
+    assert walk(0) == walk(len(text))
+
+
+def test_a_reset_drops_unfinished_text_and_remembers_records():
+    parser = Parser(raw=True, key="ok")
+    events = parser.feed(f'```spark\n{OK}\n{{"ok": 2') + parser.reset()
+    result = Result(events + parser.feed("}\n" + block(OK, '{"ok": 3}')) + parser.finish())
+    assert [record["ok"] for record in result.records] == [1, 3]
+    assert (result.end.counts.duplicates, result.problems, result.prose) == (1, [], "}\n")
