@@ -34,7 +34,11 @@ def build(tokens: list[Token], went_on: bool, slips: list[str]) -> Any:
     if tokens[-1].kind == "," and tokens[-2].kind in _CLOSERS and _depth(tokens) <= 0:
         tokens = tokens[:-1]
     require(tokens[-1].kind in ("value", *_CLOSERS))  # Else more was plainly to come.
-    tokens, fixed = _own_rules(tokens, slips)
+    closed = list(_close_inner(tokens))
+    fixed = len(closed) > len(tokens)
+    tokens = _separate(closed, slips)
+    if len(tokens) == 1:
+        return tokens[0].value
     skeleton = " ".join(
         f'"{at}":' if token.kind == "key" else str(at) if token.kind == "value" else token.kind
         for at, token in enumerate(tokens)
@@ -54,25 +58,32 @@ def _depth(tokens: list[Token]) -> int:
     return sum((token.kind in _OPENERS) - (token.kind in _CLOSERS) for token in tokens)
 
 
-def _own_rules(tokens: list[Token], slips: list[str]) -> tuple[list[Token], bool]:
-    """Do what the library gets wrong: it drops empty containers and merges unseparated ones.
+def _close_inner(tokens: list[Token]) -> Iterator[Token]:
+    """Add the closers that a later one implies, as in `[{"a": 1]`. The library misplaces them."""
+    expected: list[str] = []
+    for token in tokens:
+        if token.kind in _OPENERS:
+            expected.append(_CLOSERS[_OPENERS.index(token.kind)])
+        elif token.kind in _CLOSERS and token.kind in expected:
+            while (closer := expected.pop()) != token.kind:
+                yield Token(closer)
+        yield token
 
-    Also returns whether a closer was added.
-    """
-    result, added = [tokens[0]], False
+
+def _separate(tokens: list[Token], slips: list[str]) -> list[Token]:
+    """Make empty containers values, and add missing commas. The library drops or merges both."""
+    result = [tokens[0]]
     for last, token in pairwise(tokens):
-        if last.kind in _OPENERS and token.kind in _CLOSERS:
-            result[-1] = Token("value", {} if last.kind == "{" else [])
-            if _OPENERS.index(last.kind) == _CLOSERS.index(token.kind):
-                continue
-            added = True
-        elif last.kind == "," and token.kind in _CLOSERS:
+        if (pair := last.kind + token.kind) in ("{}", "[]"):
+            result[-1] = Token("value", {} if pair == "{}" else [])
+            continue
+        if last.kind == "," and token.kind in _CLOSERS:
             slips.append("a trailing comma")
         elif last.kind in ("value", *_CLOSERS) and token.kind not in _PUNCTUATION:
             slips.append("a missing comma")
             result.append(Token(","))
         result.append(token)
-    return result, added
+    return result
 
 
 def _flatten(shape: Any) -> Iterator[tuple[str, Any]]:
@@ -92,15 +103,9 @@ def _flatten(shape: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _closers_changed(written: list[tuple[str, Any]], mended: list[tuple[str, Any]]) -> bool:
-    """The guard: both must have the same openers, keys and values, in order.
-
-    Closers may differ at the very end. Elsewhere one may only be added before a closer that
-    shows where it belongs, as in `[{"a": 1]`.
-    """
+    """The guard: both must have the same tokens in order, but for the closers at the very end."""
     before, after = _segments(written), _segments(mended)
-    require([item for item, _ in before] == [item for item, _ in after])
-    for (_, old), (_, new) in zip(before[:-1], after[:-1], strict=True):
-        require(old == new or (old and new.endswith(old) and old[0] not in new[: -len(old)]))
+    require(before[:-1] == after[:-1] and before[-1][0] == after[-1][0])
     return before != after
 
 

@@ -1,0 +1,119 @@
+"""`--repair`: what it mends, and what it must refuse."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from replies import objects, written
+from support import block, feed, raw
+
+MENDED = [
+    ('{"a": [1, 2,],}', {"a": [1, 2]}, "trailing comma"),
+    (
+        '{"a": 1 "b": ["x" "y" {} [] {"c": 1}]}',
+        {"a": 1, "b": ["x", "y", {}, [], {"c": 1}]},
+        "missing",
+    ),
+    ('{\n  "a": 1\n  "b": 2\n}', {"a": 1, "b": 2}, "missing comma"),
+    ("{'a': 'it\\'s', 'b': 'it's \"so\"'}", {"a": "it's", "b": 'it\'s "so"'}, "single quotes"),
+    ("{“a”: “x”, ‘b’: ‘y’}", {"a": "x", "b": "y"}, "curly quotes"),
+    ('{a: 1, 이름: "x", b-c: 2}', {"a": 1, "이름": "x", "b-c": 2}, "bare key"),
+    ('{"a": True, "b": None}', {"a": True, "b": None}, "Python constant"),
+    ('{"a": tru, "b": fals, "c": nul}', {"a": True, "b": False, "c": None}, "clipped"),
+    ('{"a": 1} // done', {"a": 1}, "comment"),
+    ('{\n  "a": "x", # it\'s {\n  "b": 2\n}', {"a": "x", "b": 2}, "comment"),
+    ('{"a": "x\n  y\n"}', {"a": "x\n  y\n"}, "raw newline"),
+    ('{"a": "say "hi", then go", "b": 1}', {"a": 'say "hi", then go', "b": 1}, "stray"),
+    ('{"a": "he said "no""}', {"a": 'he said "no"'}, "stray"),
+    ('{"a": "a 5" nail"}', {"a": 'a 5" nail'}, "stray"),
+    ('{"a": "C:\\Users\\me"}', {"a": "C:\\Users\\me"}, "bad escape"),
+    ('{"a": -02, "b": 0., "c": .0, "d": +1}', {"a": -2, "b": 0.0, "c": 0.0, "d": 1}, "number"),
+    ('{"a": [{]}', {"a": [{}]}, "closer"),
+    ('{"a": ["x]}', {"a": ["x"]}, "unclosed string"),
+    ('{"a": [{"b": 1], "c": 2}', {"a": [{"b": 1}], "c": 2}, "closer"),
+    ('{"a": {"b": 1}', {"a": {"b": 1}}, "closer"),
+    ('{"a": 1}}', {"a": 1}, "closer"),
+    ('{"a": " x\\n", "b": "\\ud83c\\udf3f",}', {"a": " x\n", "b": "🌿"}, "trailing comma"),
+    ('{"a": 123456789012345678901234567890,}', {"a": 123456789012345678901234567890}, "comma"),
+    ("{'a': 1}, {'a': 2},", [{"a": 1}, {"a": 2}], "single quotes"),
+    ('[{"a": 1}, {"a": 2}]', [{"a": 1}, {"a": 2}], "list of objects"),
+]
+
+REFUSED = [
+    '{"a": 1 2}',
+    '{"a": [1 000]}',
+    '{"a": [1,000]}',
+    '{"a": [1,, 2]}',
+    '{"a": }',
+    '{"a", "b": 1}',
+    '{"a": hello}',
+    '{"a": NaN}',
+    '{"a": 1/3}',
+    '{"a": t}',
+    '{"a": [1, ...]}',
+    '{"a": 1,',
+    '{"a": [',
+    '{"a":',
+    "{",
+    '{"a": "never clos',
+    '{"a": "use {x}',
+    '{"a": "x, "b": "y"}',
+    '{"a": "x" + "y"}',
+    '{"a": "x"+y+"z"}',
+    '{"a": "x" "y", "b": 1}',
+    '{"a": {"b": 1}}, "c": 2}',
+    '{"a": [1}, "b": 2}',
+    '{"a": {"b": 1 // note }, "c": 2}',
+    '{"a": "\\sqrt{2} \\times 3"}',
+    "{'a': '\\x41'}",
+    "{“a: 1, “b”: 2}",
+    '{"a": 1} and {"b": 2}',
+    '[{"a": 1}, 2]',
+    '# {"a": 1}',
+]
+
+
+@pytest.mark.parametrize(("text", "value", "slip"), MENDED)
+def test_a_plain_slip_is_mended_and_reported_at_its_line(text, value, slip):
+    result = raw(block(text), repair=True, strict=True)
+    assert json.dumps(result.records) == json.dumps(value if isinstance(value, list) else [value])
+    ((kind, line, reason),) = [(p.kind, p.line, p.reason) for p in result.problems]
+    assert (kind, line, result.end.exit_code) == ("repaired", 2, 0)
+    assert slip in reason
+    assert raw(block(text)).records == []
+
+
+@pytest.mark.parametrize("text", REFUSED)
+def test_a_guess_or_a_loss_is_refused(text):
+    result = raw(block(text, '{"ok": 1}'), repair=True)
+    assert result.records == [{"ok": 1}]
+    assert [problem.kind for problem in result.problems] == ["malformed"]
+
+
+@given(st.data(), objects)
+def test_a_valid_object_is_never_changed(data, value):
+    text = block(data.draw(written(value)))
+    assert feed([text], raw=True, repair=True).outcome == feed([text], raw=True).outcome
+
+
+@given(objects)
+def test_a_trailing_comma_costs_no_data(value):
+    text = json.dumps({"v": value})[:-1] + ",}"
+    assert feed([block(text)], raw=True, repair=True).records == [{"v": value}]
+
+
+@pytest.mark.parametrize("text", [text for text, value, _ in MENDED if isinstance(value, dict)])
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_no_prefix_of_a_mendable_object_becomes_another_record(text, end):
+    (whole,) = raw(block(text), repair=True).records
+    for size in range(1, len(text)):
+        assert feed([f"```spark\n{text[:size]}{end}"], raw=True, repair=True).records in (
+            [],
+            [whole],
+        )
+
+
+def test_recovery_comes_before_repair():
+    result = raw(block('{"rows": [', '{"v": 1},', '{"v": 2},', "]}"), repair=True)
+    assert (result.records, result.end.counts.malformed) == ([{"v": 1}, {"v": 2}], 1)
