@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from ..core.scan import LOOKAHEAD, run_of
+from ..core.scan import LOOKAHEAD, OPEN_OBJECT, run_of
 from ..core.syntax import Walker
 from ..jsonio import loads
 
@@ -21,17 +21,24 @@ _HALF_A_PREAMBLE = re.compile(rb":(?![^\w\s])|event:|id:|retry:|(?:data|error): 
 _SSE = re.compile(rb"(?:data|error): ?\{|data: ?\[DONE\]|event: ?error[\r\n]|HTTP/[\d.]+ \d{3} ")
 _HALF_A_STATUS = re.compile(rb"HTTP/[\d.]+ \d{0,3}\Z")
 _FENCE = re.compile(rb"```|~~~")
-_FIRST_MEMBER = re.compile(rb'\{\s*"([^"]*)"\s*:\s*("[^"]{0,40}"|"[^"]{41}|[^"\s])')
-_HALF_A_MEMBER = re.compile(rb'\{\s*(?:"[^"]{0,40}(?:"\s*(?::\s*(?:"[^"]*)?)?)?)?')
-# The members that a provider's envelope, a transcript or an error body can start with.
-_ENVELOPE_START = rb"""(?xs)
-       (?:choices|candidates|promptFeedback|usageMetadata|modelVersion|responseId|createTime
-        |usage|created|created_at|completed_at|system_fingerprint|prompt_filter_results
-        |service_tier|sequence_number|background|error|detail|done|t|format|response|message)=.*
-      |(?:id|object|model|code|text|role|provider|request_id)=".*
-      |(?:content|output|citations)=\[
-      |type="(?:text|reasoning|stream_reset|error|done|message|message_start|response\..*)"
-"""
+_FIRST_KEY = re.compile(rb'\{\s*"(\w{0,40})(?:"\s*(?::\s*("[^"]{0,40}"?|[^"\s])?)?)?')
+# The keys that a provider's envelope, a transcript or an error body can start with, and how
+# the value must start if the key is one that a model may well use too.
+_ENVELOPE_STARTS = {
+    **dict.fromkeys(
+        b"""choices candidates promptFeedback usageMetadata modelVersion responseId createTime
+        usage created created_at completed_at system_fingerprint prompt_filter_results citations
+        service_tier sequence_number background error detail done t format response""".split(),
+        (b"",),
+    ),
+    **dict.fromkeys(b"id object model code text role provider request_id".split(), (b'"',)),
+    b"content": (b"[",),
+    b"output": (b"[",),
+    b"type": (
+        *(b'"text"', b'"reasoning"', b'"stream_reset"', b'"error"', b'"done"'),
+        *(b'"message"', b'"message_start"', b'"response.'),
+    ),
+}
 
 
 class Detector:
@@ -88,15 +95,27 @@ class Detector:
         was_cut = rest.startswith(b"data:") or held.endswith((b"\n\n", b"\r\n\r\n"))
         return "stream" if was_cut or (pos > start and rest) else "text"
 
+    def _starts_envelope(self, start: int, limit: int) -> bool | None:
+        """Whether an envelope can start with the first member. None if it is too early to say."""
+        held = self.held
+        member = _FIRST_KEY.match(held, start, limit)
+        if not member:
+            return None if bytes(held[start:limit]).strip() in (b"", b"{") else False
+        is_growing = member.end() == len(held)
+        if member[2] is None:
+            return None if is_growing else False
+        values = _ENVELOPE_STARTS.get(bytes(member[1]), ())
+        if member[2].startswith(values):
+            return True
+        return None if is_growing and any(v.startswith(member[2]) for v in values) else False
+
     def _json(self, start: int, final: bool) -> Kind | None:
         held, limit = self.held, start + LOOKAHEAD
         start = _list_start(held, start, limit).end()
-        member = _FIRST_MEMBER.match(held, start, limit)
-        if not member:
-            may_be = start == len(held) or _HALF_A_MEMBER.fullmatch(held, start)
-            return None if may_be and not final and len(held) < limit else "text"
-        is_familiar = re.fullmatch(_ENVELOPE_START, b"%s=%s" % (member[1], member[2]))
-        if self._eager and not is_familiar:
+        is_familiar = self._starts_envelope(start, limit)
+        if is_familiar is None:
+            return None if not final and len(held) < limit else "text"
+        if not is_familiar and (self._eager or held[start] != OPEN_OBJECT):
             return "text"
         self._value += held[start + len(self._value) :]
         verdict = self._walker.run(self._value)
