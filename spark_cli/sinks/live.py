@@ -49,18 +49,17 @@ class LiveView:
         self._eraser = _open_eraser()
         self._size: int | None = None
         # The reading thread writes these, and the drawing thread only reads or pops.
-        self._queue: deque[Event | Text | bytes | _Name] = deque()
+        self._queue: deque[Event | Text | bytes | _Name | None] = deque()
         self._counts: Counts | None = None
         self._position = 0
+        self._blocks = 0
         self._queued = 0
         self._is_skipping = False
         self._follows_partial = False
-        self._record_time = 0.0
+        self._record_time = self._away_since = 0.0
         self._stop = threading.Event()
         # The drawing thread writes these.
         self._drawn = 0
-        self._live: list[str] = []
-        self._live_time = time.monotonic()
         self._is_visible = False
         self._drawn_state: object = None
         sys.setswitchinterval(0.0002)  # Rendering must give way at once when input arrives.
@@ -76,7 +75,10 @@ class LiveView:
         if self._is_shared or not (data := render(events, self._output)):
             return
         if self._eraser is not None:
-            self._record_time = time.monotonic()
+            now = time.monotonic()
+            if now - self._record_time > _MAKE_WAY:
+                self._away_since = now
+            self._record_time = now
             if self._is_visible:
                 self._is_visible = False
                 with suppress(OSError):
@@ -91,6 +93,9 @@ class LiveView:
                 self._enqueue(for_terminal(data), len(data))
             if type(event) is not Record or self._follows_partial:
                 self._show(event)
+        if counts.blocks != self._blocks:  # Settle the prose above whatever the records cause.
+            self._blocks = counts.blocks
+            self._queue.append(None)
         is_over = bool(events) and isinstance(events[-1], End)
         self._counts, self._position = None if is_over else counts, position
 
@@ -136,27 +141,33 @@ class LiveView:
 
     def _draw(self, last: bool = False) -> None:
         queued, counts, now = self._queued, copy(self._counts), time.monotonic()
-        is_away = now - self._record_time < _MAKE_WAY and now - self._live_time < _LONGEST_AWAY
+        is_away = now - self._record_time < _MAKE_WAY and now - self._away_since < _LONGEST_AWAY
         state = (counts, self._size and self._position)
-        is_stale = state != self._drawn_state or (self._live and not self._is_visible)
-        if not last and (is_away or not (self._queue or is_stale)):
+        is_stale = state != self._drawn_state or not self._is_visible
+        if not (last or self._queue or (counts and is_stale and not is_away)):
             return
         self._take_queue()
         if last:
             self._screen.end_prose()
         done = min(1, self._position / self._size) if self._size else None
         final, live = self._screen.take(counts, done)
-        if final or live or self._live:
+        if is_away:
+            live = []
+        if final or live or self._is_visible:
             back_up = f"\r\x1b[{len(live) - 1}A" if len(live) > 1 else "\r" * len(live)
             say(_ERASE_BELOW + "".join(f"{line}\n" for line in final) + "\n".join(live) + back_up)
-        self._live, self._is_visible, self._live_time = live, bool(live), now
+        self._is_visible = bool(live)
+        if live and now - self._record_time < _MAKE_WAY:  # In a flood, show progress now and then.
+            self._away_since = now
         self._drawn, self._drawn_state = queued, state
 
     def _take_queue(self) -> None:
         screen = self._screen
         for _ in range(len(self._queue)):
             item = self._queue.popleft()
-            if isinstance(item, _Name):
+            if item is None:
+                screen.end_prose()
+            elif isinstance(item, _Name):
                 screen.name = item
             elif isinstance(item, Text):
                 screen.line(item)

@@ -25,7 +25,7 @@ _PARSER = (
     .enable(["strikethrough", "table"])
     .disable(["image", "reference"])
 )
-_FENCE_OPENER = re.compile(r"\s*(```|~~~)")
+_OPENING = re.compile(r"\s*(?:(?:```|~~~).{0,80}|\|.{0,500}\n[ |:-]{3,500})\n")
 
 
 def lines_of(console: Console, renderable: RenderableType) -> list[str]:
@@ -48,11 +48,11 @@ def _has_background(segment: Segment) -> bool:
 class Flow:
     """A run of prose, or with `dim` of reasoning, which is not read as Markdown."""
 
-    def __init__(self, console: Console, dim: bool) -> None:
+    def __init__(self, console: Console, dim: bool, has_gap: bool) -> None:
         self.dim = dim
         self._console = console
         self._source = ""
-        self._has_gap = False
+        self._has_gap = has_gap
         """A blank line is due before the next block."""
 
     def add(self, text: str) -> None:
@@ -89,20 +89,22 @@ class Flow:
 
     def _split_block(self) -> list[str]:
         source = self._source
-        first_line = source.partition("\n")[0]
-        is_code = not self.dim and _FENCE_OPENER.match(first_line) and len(first_line) < 80
-        start = len(first_line) + 1 if is_code and first_line != source else 0
+        # The rest of a code block or a table needs the lines that open it.
+        opening = None if self.dim else _OPENING.match(source)
+        start = opening.end() if opening else 0
+        if start == len(source):  # Not even the opening fits.
+            opening, start = None, 0
         cut = source.rfind("\n", start) + 1 or source.rfind(" ", start) + 1 or len(source)
         head, self._source = source[:cut], source[cut:]
         if len(head) > _LONGEST_MARKDOWN:
             return self._plain(head)
-        if start and not _is_closed(head) and cut > start:
-            self._source = f"{first_line}\n{self._source}"
+        if opening and not _is_closed(head):
+            self._source = opening[0] + self._source
         return self._hand_over(head, gap=False)
 
     def _hand_over(self, source: str, gap: bool) -> list[str]:
         lines = self._render(source)
-        self._has_gap = gap if lines else self._has_gap
+        self._has_gap = gap or (self._has_gap and not lines)
         return lines
 
     def _render(self, source: str) -> list[str]:
@@ -130,4 +132,4 @@ def _blocks(source: str) -> list[Token]:
 
 
 def _is_closed(code: str) -> bool:
-    return len(_blocks(code + "\nx")) > 1
+    return len(_blocks(code.removesuffix("\n") + "\nx")) > 1

@@ -25,13 +25,14 @@ class Screen:
         self._final: list[str] = []
         self._flow: Flow | None = None
         self._partial: Partial | None = None
+        self._follows_prose = False
 
     def add(self, event: Event) -> None:
         if isinstance(event, Prose | Reasoning):
             dim = isinstance(event, Reasoning)
             if not self._flow or self._flow.dim != dim:
                 self.end_prose()
-                self._flow = Flow(self._console, dim)
+                self._flow = Flow(self._console, dim, self._follows_prose)
             self._flow.add(event.text)
         elif isinstance(event, Partial):
             self._partial = event
@@ -50,13 +51,14 @@ class Screen:
     def raw(self, lines: list[str]) -> None:
         """Add final lines as they are."""
         self.end_prose()
-        self._partial = None
+        self._partial, self._follows_prose = None, False
         self._final += lines
 
     def end_prose(self) -> None:
         if self._flow:
-            self._final += self._flow.take_all()
-            self._flow = None
+            lines = self._flow.take_all()
+            self._final += lines
+            self._flow, self._follows_prose = None, self._follows_prose or bool(lines)
 
     def take(self, counts: Counts | None, done: float | None) -> tuple[list[str], list[str]]:
         """The new final lines, and the live ones. `done` is the share of the file that is read."""
@@ -78,12 +80,21 @@ class Screen:
 
     def _end(self, end: End) -> None:
         if end.emotion:
-            self.line(Text(f"({words.one_line(end.emotion)})", "italic magenta"))
+            self._emotion(Text(f"({words.one_line(end.emotion)})", "italic magenta"))
         if end.error:
             self.line(Text.assemble(("error: ", "bold red"), words.one_line(end.error)))
         mark = "✗" if end.exit_code == 1 else _MARKS[end.status]
         colour = "red" if end.exit_code == 1 else _COLOURS[end.status]
         self.line(Text.assemble((f"{mark} {end.status}: ", f"bold {colour}"), words.summary(end)))
+
+    def _emotion(self, label: Text) -> None:
+        """Beside the prose's last line, if that is not yet printed and there is room."""
+        self.end_prose()
+        last = self._final[-1] if self._final and self._follows_prose else None
+        if last and Text.from_ansi(last).cell_len + label.cell_len < self._console.width:
+            self._final[-1] += " " + "".join(lines_of(self._console, label))
+        else:
+            self.line(label)
 
     def _partial_lines(self) -> list[str]:
         if not self._partial:

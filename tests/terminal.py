@@ -1,0 +1,86 @@
+"""Runs a shell command on a pseudo-terminal, and shows what a person would see."""
+
+import fcntl
+import os
+import pty
+import select
+import struct
+import subprocess
+import termios
+import time
+
+import pyte
+from support import BIN, ROOT
+
+
+class Terminal:
+    """The command's stdin is a pipe that `send` writes to."""
+
+    def __init__(self, command, columns=80, lines=24, **env):
+        self._master, slave = pty.openpty()
+        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", lines, columns, 0, 0))
+        self.screen = pyte.HistoryScreen(columns, lines, history=10_000)
+        self._stream = pyte.ByteStream(self.screen)
+        self.received = b""
+        base = {"PATH": f"{BIN}:{os.environ['PATH']}", "TERM": "xterm-256color", "LANG": "C.UTF-8"}
+        self.child = subprocess.Popen(
+            ["bash", "-c", command],
+            stdin=subprocess.PIPE,
+            stdout=slave,
+            stderr=slave,
+            bufsize=0,
+            cwd=ROOT,
+            env={**base, **env},
+        )
+        os.close(slave)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.child.kill()
+        self.child.stdin.close()
+        self.child.wait()
+        os.close(self._master)
+
+    def send(self, text):
+        self.child.stdin.write(text.encode())
+
+    @property
+    def rows(self):
+        """The scrollback and the screen, as lists of cells."""
+        screen = self.screen
+        rows = [*screen.history.top, *(screen.buffer[y] for y in range(screen.lines))]
+        return [[row[x] for x in range(screen.columns)] for row in rows]
+
+    @property
+    def text(self):
+        return "\n".join("".join(cell.data for cell in row).rstrip() for row in self.rows).rstrip()
+
+    def wait_for(self, text):
+        while text not in self.text:
+            assert self._read(), f"{text!r} never showed in:\n{self.text}"
+
+    def finish(self):
+        self.child.stdin.close()
+        while self._read():
+            pass
+        return self.child.wait(60)
+
+    def _read(self):
+        if not select.select([self._master], [], [], 30)[0]:
+            return False
+        try:
+            data = os.read(self._master, 1 << 16)
+        except OSError:
+            return False
+        self.received += data
+        self._stream.feed(data)
+        return bool(data)
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
