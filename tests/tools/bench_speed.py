@@ -1,0 +1,177 @@
+"""Speed and memory. Each section yields the rows of a table."""
+
+import asyncio
+import json
+import os
+import pty
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+
+from measure import SPARK, best, peak_memory
+
+from spark_cli import stream
+
+LINES = 200_000
+SED = "LC_ALL=C sed {} '/^```spark/,/^```/{{/^```/!p}}'"
+
+
+def line(n):
+    """A vocabulary line of about 210 bytes, with a key of its own."""
+    record = {
+        "type": "line" if n % 2 else "expression",
+        "n": n,
+        "source": f"改札口はこちらです {n}",
+        "translation": f"The ticket gate is this way {n}",
+        "pronunciation": "kaisatsuguchi",
+        "language": "ja-JP",
+        "translation_language": "en",
+    }
+    return json.dumps(record, ensure_ascii=False) + "\n"
+
+
+def reply(folder, count):
+    path = folder / f"reply-{count}.txt"
+    with path.open("w", encoding="utf-8") as file:
+        for first in range(0, count, 50):
+            lines = "".join(map(line, range(first, first + 50)))
+            file.write(f"Here are fifty more.\n```spark\n{lines}```\n")
+    return path
+
+
+def throughput(folder):
+    path = reply(folder, LINES)
+    sed = f"{SED.format('-n')} {path}"
+    commands = {
+        "sed and jq": f"{sed} | jq -c .",
+        "parse -q --raw": f"{SPARK} parse -q --raw {path}",
+        "parse -q": f"{SPARK} parse -q {path}",
+    }
+    if shutil.which("jaq"):
+        commands["sed and jaq"] = f"{sed} | jaq -c ."
+    times = best(commands.values(), rounds=7)
+    yield "input", f"{path.stat().st_size / LINES:.0f} bytes a line", ""
+    for name, seconds in zip(commands, times, strict=True):
+        yield name, f"{seconds:.2f} s of CPU", f"{seconds / times[0]:.2f} x"
+
+
+def startup(folder):
+    (folder / "one").write_text(f"```spark\n{line(1)}```\n", encoding="utf-8")
+    commands = [
+        f"{sys.executable} -c 'import typer, orjson'",
+        f"{SPARK} parse {folder}/one 2>/dev/null",
+    ]
+    peer, ours = best(commands, rounds=40, measure="wall")
+    yield "start-up", f"{ours * 1000:.0f} ms against {peer * 1000:.0f} ms", f"{ours / peer:.2f} x"
+
+
+def _delays(command, count):
+    """From each line's newline to its record, with stderr on a terminal and prose in between."""
+    terminal, stderr = pty.openpty()
+
+    def read_terminal():
+        with suppress(OSError):
+            while os.read(terminal, 1 << 16):
+                pass
+
+    threading.Thread(target=read_terminal, daemon=True).start()
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr}
+    env = {**os.environ, "TERM": "xterm-256color"}
+    with subprocess.Popen(command, shell=True, bufsize=0, env=env, **pipes) as child:
+        os.close(stderr)
+        time.sleep(1)
+        for n in range(count):
+            if n % 50 == 0:
+                child.stdin.write(b"```\n" * bool(n) + b"Here are **fifty** more.\n```spark\n")
+            text = line(n).encode()
+            time.sleep(0.005)
+            start = time.perf_counter()
+            child.stdin.write(text)
+            assert child.stdout.read(1 << 16).endswith(b"\n")
+            yield time.perf_counter() - start
+        child.stdin.close()
+
+
+def latency(folder):
+    commands = (f"{SED.format('-un')} | jq --unbuffered -c .", f"{SPARK} parse")
+    delays = [[], []]
+    for _ in range(3):
+        for found, command in zip(delays, commands, strict=True):
+            found += _delays(command, 1000)
+    for name, share in (("p50", 0.5), ("p99", 0.99)):
+        peer, ours = (sorted(found)[int(len(found) * share)] * 1e6 for found in delays)
+        yield f"latency {name}", f"{ours:.0f} µs against {peer:.0f} µs", f"{ours / peer:.2f} x"
+
+
+def _item_list(size):
+    item = {"name": "Yunnan", "capital": "Kunming", "rank": 12, "tags": ["tea", "lakes"]}
+    text = json.dumps({"items": [item] * (size // (len(json.dumps(item)) + 2))})
+    return [text[at : at + 4] for at in range(0, len(text), 4)]
+
+
+def _cpu(work):
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def partial(folder):
+    import jsonriver
+
+    def ours(chunks, **options):
+        return lambda: sum(
+            1 for _ in stream(chunks, raw=True, anywhere=True, partial=True, **options)
+        )
+
+    async def river():
+        async def source():
+            for chunk in large:
+                yield chunk
+
+        async for _ in jsonriver.parse(source()):
+            pass
+
+    small, large = _item_list(100_000), _item_list(1_000_000)
+    works = [lambda: asyncio.run(river()), ours(large, items="items"), ours(large), ours(small)]
+    peer, by_item, whole, tenth = map(min, zip(*(map(_cpu, works) for _ in range(3)), strict=True))
+    yield "jsonriver", f"{peer:.2f} s", "1.00 x"
+    yield "--partial --items", f"{by_item:.2f} s", f"{by_item / peer:.2f} x"
+    yield "--partial, one object", f"{whole:.2f} s", f"{whole / peer:.2f} x"
+    yield "1 MB against 100 KB", f"{whole:.2f} s against {tenth:.2f} s", f"{whole / tenth:.1f} x"
+
+
+def scaling(folder):
+    def write(name, text):
+        (folder / name).write_text(text, encoding="utf-8")
+        return folder / name
+
+    def records(scale):
+        return f"{SPARK} parse -q {reply(folder, 40_000 * scale)}"
+
+    def one_object(scale):
+        text = json.dumps({"rows": [{"n": 1, "text": "words " * 5}] * (15_000 * scale)}, indent=1)
+        return f"{SPARK} parse -q --raw {write(f'object{scale}', f'```spark{text}')}"
+
+    def prose_line(scale):
+        text = "a few `words` " * (2_000_000 * scale)
+        return f"{SPARK} parse {write(f'prose{scale}', text)} 2>/dev/null"
+
+    def log(scale):
+        path = folder / f"log{scale}"
+        subprocess.run(f"{records(scale)} --log {path} >/dev/null", shell=True, check=True)
+        return f"{SPARK} current {path}"
+
+    for command in (records, one_object, prose_line, log):
+        one, ten = best([command(1), command(10)], rounds=3)
+        yield command.__name__, f"{one:.2f} s, then {ten:.2f} s", f"{ten / one:.1f} x"
+
+
+def memory(folder):
+    small, large = reply(folder, LINES // 10), reply(folder, LINES)
+    raw = [peak_memory(f"{SPARK} parse -q --raw {path}") for path in (small, large)]
+    yield "--raw, a tenth and all", ", ".join(f"{peak / 2**20:.0f} MiB" for peak in raw)
+    keyed = peak_memory(f"{SPARK} parse -q {large}")
+    yield "each distinct key", f"{(keyed - raw[1]) / LINES:.0f} bytes"

@@ -1,0 +1,37 @@
+"""Measures spark beside its peers in one run, and prints Markdown tables. Not a test.
+
+    python tests/tools/benchmark.py [SECTION]...
+
+Needs Linux, sed, jq, GNU time and the `bench` extra. It also reports jaq if that is on PATH, and
+scores --repair if SPARK_CORPUS is set.
+"""
+
+import compileall
+import sys
+import tempfile
+from pathlib import Path
+
+import bench_hardness
+import bench_repair
+import bench_speed
+
+import spark_cli
+
+SECTIONS = {
+    "throughput": bench_speed.throughput,
+    "startup": bench_speed.startup,
+    "latency": bench_speed.latency,
+    "partial": bench_speed.partial,
+    "scaling": bench_speed.scaling,
+    "memory": bench_speed.memory,
+    "hardness": bench_hardness.hardness,
+    "repair": bench_repair.score,
+}
+
+if __name__ == "__main__":
+    compileall.compile_dir(spark_cli.__path__[0], quiet=1)  # As installing a wheel does.
+    for name in sys.argv[1:] or SECTIONS:
+        print(f"\n## {name}\n")
+        with tempfile.TemporaryDirectory() as folder:
+            for row in SECTIONS[name](Path(folder)):
+                print("|", " | ".join(row), "|", flush=True)

@@ -1,0 +1,136 @@
+"""Coverage-guided fuzzing with atheris, with the five promises as the oracle. Not a test.
+
+    python tests/tools/fuzz.py TARGET [-max_total_time=600] [CORPUS_FOLDER]
+
+TARGET is text, items, partial, repair or streams. The first two bytes of an input choose the
+flags and the chunk size.
+"""
+
+import json
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+import atheris
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+with atheris.instrument_imports(include=["spark_cli"]):
+    import spark_cli.core.items
+    import spark_cli.core.partial
+    import spark_cli.repair
+    import spark_cli.sources.stream
+    from spark_cli import Parser, Partial, Problem, Record
+
+from support import TESTS, Result, feed, grows, rows, split
+
+OPEN = b"```spark\n"
+GOOD = b'{"good": 1}\n'
+
+
+def chunks_do_not_matter(data, size, **options):
+    result = feed(split(data, size), **options)
+    assert result.outcome == feed([data], **options).outcome
+    return result
+
+
+def is_written(record, data):
+    """Whether some stretch of the input is this object."""
+    text, decoder = data.decode(errors="replace"), json.JSONDecoder()
+    for brace in re.finditer("{", text):
+        try:
+            if decoder.raw_decode(text, brace.start())[0] == record:
+                return True
+        except (ValueError, RecursionError):
+            pass
+    return bool(re.search(r"\\u[dD]|\d[eE]\+?\d{3}|>", text))  # Values that Python reads otherwise.
+
+
+def unfenced(data):
+    return data.replace(b"`", b"x").replace(b"~", b"x")
+
+
+def inside_a_block(body, size, **options):
+    body = unfenced(body)
+    result = chunks_do_not_matter(OPEN + body + b"\n" + GOOD + b"```\n", size, raw=True, **options)
+    assert result.records[-1] == {"good": 1}, "damage stays local"
+    if body.strip(b" \t\r\n") and b"{" in body:
+        assert len(result.records) > 1 or result.problems, "nothing vanishes"
+    return result
+
+
+def text(flags, size, data):
+    result = chunks_do_not_matter(data, size, raw=True, anywhere=bool(flags & 1), from_="text")
+    assert all(is_written(record, data) for record in result.records), "nothing is invented"
+    chunks_do_not_matter(data, size, from_="text")
+    inside_a_block(data, size)
+    parser = Parser(raw=True)
+    parser.feed(OPEN + unfenced(data) + b"\nnull null\n")
+    assert Result(parser.feed(GOOD)).records[-1] == {"good": 1}, "nothing waits"
+
+
+def items(flags, size, data):
+    start, path = (b'{"items": [', "items") if flags & 1 else (b"[", ".")
+    options = {"items": path, "repair": bool(flags & 2), "anywhere": bool(flags & 4)}
+    reply = (b"" if flags & 4 else OPEN) + (start if flags & 8 else b"") + data
+    result = chunks_do_not_matter(reply, size, raw=True, from_="text", **options)
+    assert flags & 2 or all(is_written(record, reply) for record in result.records)
+
+
+def partial(flags, size, data):
+    options = {"items": "items" if flags & 1 else None, "raw": True}
+    result = chunks_do_not_matter(OPEN + data, size, partial=True, **options)
+    assert result.records == feed([OPEN + data], **options).records
+    keys = re.findall(rb'("(?:[^"\\]|\\.)*")\s*:', data)
+    if len(set(keys)) < len(keys) or b"\\" in b"".join(keys) or not data.isascii():
+        return  # A repeated key withdraws a partial value.
+    shown = {}
+    for event in result.events:
+        if isinstance(event, Partial | Record):
+            assert grows(shown, event.data), "partial values only grow"
+            shown = event.data if isinstance(event, Partial) else {}
+        elif isinstance(event, Problem) and event.kind != "warning":
+            shown = {}
+
+
+def repair(flags, size, data):
+    mended = inside_a_block(data, size, repair=True)
+    remaining = iter(mended.records)
+    assert all(record in remaining for record in inside_a_block(data, 0).records)
+    words = set(re.findall(r"[a-z]+", unfenced(data).decode(errors="replace")))
+    for record in mended.records[:-1] if b"\\" not in data else ():
+        found = re.findall(r"[a-z]+", re.sub(r"\\.", " ", json.dumps(record, default=str)))
+        assert not data.isascii() or set(found) <= words | {"true", "false", "null", "e"}
+
+
+def streams(flags, size, data):
+    names = ["auto", "auto", "events", "openai", "responses", "anthropic", "gemini", "ollama"]
+    try:
+        chunks_do_not_matter(data, size, raw=True, anywhere=bool(flags & 8), from_=names[flags & 7])
+    except spark_cli.SparkError as error:
+        assert "UTF-16" in str(error) or "format" in str(error)
+
+
+def main():
+    target = {f.__name__: f for f in (text, items, partial, repair, streams)}[sys.argv.pop(1)]
+
+    def run(data):
+        if len(data) > 2 and not data[2:].startswith((b"\xff\xfe", b"\xfe\xff")):
+            target(data[0], data[1] % 9 + 1, data[2:])
+
+    with tempfile.TemporaryDirectory() as folder:
+        cases = [row["input"] for path in (TESTS / "cases").glob("*") for row in rows(path)]
+        seeds = [case.encode() for case in cases]
+        if target is streams:
+            seeds += [path.read_bytes() for path in (TESTS / "bodies").glob("*")]
+        elif target is not text:
+            seeds = [seed.partition(OPEN)[2].partition(b"```")[0] for seed in seeds]
+        for number, seed in enumerate(seeds):
+            Path(folder, str(number)).write_bytes(bytes([number, number]) + seed[:600])
+        atheris.Setup([*sys.argv, "-max_len=600", "-timeout=10", folder], run)
+        atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()

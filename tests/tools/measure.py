@@ -1,0 +1,54 @@
+"""Running a shell command and measuring it."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+SPARK = str(Path(sys.executable).with_name("spark"))
+
+
+class Usage(NamedTuple):
+    cpu: float
+    wall: float
+    code: int
+
+
+def run(command):
+    start = time.perf_counter()
+    child = subprocess.Popen(command, shell=True, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    return Usage(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, child.returncode)
+
+
+def best(commands, rounds=5, measure="cpu"):
+    """Each command's least time. They take turns, so that noise falls on all alike."""
+    runs = [[run(command) for command in commands] for _ in range(rounds)]
+    assert all(usage.code == 0 for usages in runs for usage in usages), commands
+    return [min(getattr(usage, measure) for usage in usages) for usages in zip(*runs, strict=True)]
+
+
+def timed(command):
+    """The command under GNU time, and a function that then gives its peak memory in bytes.
+
+    A child forked from here would count this process's memory as its own.
+    """
+    descriptor, report = tempfile.mkstemp()
+    os.close(descriptor)
+
+    def peak():
+        kilobytes = int(Path(report).read_text().split()[-1])
+        os.unlink(report)
+        return kilobytes * 1024
+
+    return f"/usr/bin/time -f %M -o {report} {command}", peak
+
+
+def peak_memory(command):
+    command, peak = timed(command)
+    assert run(command).code == 0
+    return peak()
