@@ -136,9 +136,10 @@ def test_a_bad_byte_is_replaced_with_one_warning():
     assert [(problem.kind, problem.line) for problem in result.problems] == [("warning", 3)]
 
 
-def test_windows_text_gives_the_same_as_clean_text():
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_a_bom_and_other_line_ends_give_the_same_as_clean_text(ending):
     text = f"Hi\n{block(A, 'oops')}Bye\n"
-    assert raw("\ufeff" + text.replace("\n", "\r\n")).outcome == raw(text).outcome
+    assert raw("\ufeff" + text.replace("\n", ending)).outcome == raw(text).outcome
 
 
 def test_a_line_separator_ends_no_line():

@@ -64,7 +64,7 @@ def test_a_torn_line_is_reported_and_harms_nothing(log):
     log.write_bytes(b"".join(log.read_bytes().splitlines(keepends=True)[:3])[:-9])
     before = log.read_bytes()
     retry = spark(*flags, input=block(*numbered(2)))
-    assert "turns.log:3: warning: a torn line" in retry.stderr
+    assert "turns.log:3: warning: a torn" in retry.stderr
     assert log.read_bytes().startswith(before)
     current = spark("current", log)
     assert ([record["n"] for record in current.records], current.code) == ([0, 1], 0)
@@ -190,3 +190,11 @@ def test_files_stored_in_format_1_still_open(log):
 def test_a_later_format_is_refused_not_misread(command, line):
     done = spark(command, input=line + "\n")
     assert done.code == 2 and "upgrade spark" in done.stderr
+
+
+def test_current_reads_a_log_as_other_tools_save_it(log):
+    spark("parse", "--log", log, MENU)
+    saved = log.read_bytes().replace(b'"revises":2', b'"revises":2.0').replace(b"\n", b"\r")
+    done = spark("current", input=b"\xef\xbb\xbf" + saved + b'{"event":"RECORD","turn":"t"}')
+    assert content(done.records) == content(spark("current", log).records)
+    assert "12: warning" in done.stderr

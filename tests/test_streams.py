@@ -157,3 +157,10 @@ def test_a_models_own_object_is_not_taken_for_an_envelope(value):
 
 def test_a_whole_body_that_was_cut_is_not_a_success():
     assert raw(b'{"id": "x", "choices": [{"message": {"cont').end.status == "failed"
+
+
+@pytest.mark.parametrize("damage", [{"type": "TEXT"}, {"text": None}])
+def test_a_transcript_with_a_damaged_first_line_is_not_read_as_prose(damage):
+    first = {**text("Hi\n"), "t": 0, "format": 1, **damage}
+    result = raw(events(first, {"type": "usage"}, text(block("{}")), {"type": "done"}))
+    assert (result.records, result.end.cause, len(result.problems)) == ([{}], "gap", 1)

@@ -24,7 +24,11 @@ def torn_line_reporter(name: str, quiet: bool = False) -> Callable[[int, bytes],
     def report(line: int, text: bytes) -> None:
         nonlocal count
         count += 1
-        reason = "a torn line" if text.startswith(b"{") else "a line that is not a JSON object"
+        reason = (
+            "a torn or damaged line"
+            if text.startswith(b'{"')
+            else "a line that is not one JSON object"
+        )
         if count <= MOST_PROBLEMS and not quiet:
             more = "; any more go unreported" if count == MOST_PROBLEMS else ""
             say(f"{one_line(name)}:{line}: warning: {reason} is skipped{more}\n")

@@ -1,24 +1,29 @@
 """The current view: each record's newest version, in the place of its first."""
 
 from collections.abc import Iterator
+from typing import TypeGuard
 
 from ..jsonio import Object
 from .vocabulary import KINDS
 
 
+def _is_id(value: object) -> TypeGuard[float]:
+    return type(value) in (int, float)  # A trip through a data frame makes 2 into 2.0.
+
+
 def mode_of(record: Object) -> str:
     """How a bare record was made, going by its fields."""
-    if type(record.get("_id")) is int:
+    if _is_id(record.get("_id")):
         return "keyed"
     kind = record.get("kind")
     is_known = isinstance(kind, str) and (kind in KINDS or kind == "extra")
-    return "vocabulary" if is_known and type(record.get("id")) is int else "raw"
+    return "vocabulary" if is_known and _is_id(record.get("id")) else "raw"
 
 
 class Current:
     def __init__(self) -> None:
         self._versions: list[tuple[str | None, bytes]] = []
-        self._places: dict[tuple[str | None, str | None], dict[int, int]] = {}
+        self._places: dict[tuple[str | None, str | None], dict[float, int]] = {}
 
     def add(self, record: Object, line: bytes, turn: str | None, mode: str | None) -> None:
         """`revises` names the nearest earlier record with that id, in the same turn.
@@ -32,10 +37,10 @@ class Current:
         names = [None, str(record["_file"])] if turn is None and "_file" in record else [None]
         scopes = [self._places.setdefault((turn, name), {}) for name in reversed(names)]
         number, revises = record.get(prefix + "id"), record.get(prefix + "revises")
-        known = (scope[revises] for scope in scopes if type(revises) is int and revises in scope)
+        known = (scope[revises] for scope in scopes if _is_id(revises) and revises in scope)
         place = next(known, len(self._versions))
         self._versions[place : place + 1] = [(turn, line)]
-        if type(number) is int:
+        if _is_id(number):
             for scope in scopes:
                 scope[number] = place
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from ..events import Event, Prose, Reasoning
 from .fence import Scanner
+from .newlines import Newlines
 from .objects import CUT_OFF, Framer
 from .options import Options
 from .records import Recorder
-from .scan import RETURN
 from .tags import EmotionSplitter, ThinkSplitter
 
 
@@ -32,14 +32,10 @@ class Reply:
         self._think = ThinkSplitter(self._reasoning, self._scanner.feed)
         self._emotion = EmotionSplitter()
         self._shows_partials = options.partial
-        self._held_return = b""
+        self._newlines = Newlines()
 
     def feed(self, text: bytes) -> None:
-        if self._held_return or RETURN in text:
-            text = (self._held_return + text).replace(b"\r\n", b"\n")
-            self._held_return = b"\r" if text.endswith(b"\r") else b""
-            text = text.removesuffix(b"\r")
-        self._think.feed(text)
+        self._think.feed(self._newlines.feed(text))
         if self._shows_partials:
             self._framer.show()
 
@@ -49,7 +45,7 @@ class Reply:
             self.feed(b"\x1a")  # No JSON may hold this control character, mended or not.
 
     def finish(self) -> Outcome:
-        self._think.feed(self._held_return)
+        self._think.feed(b"\n" if self._newlines.held else b"")
         in_reasoning = self._think.finish()
         in_object = self._scanner.finish()
         prose, emotion = self._emotion.finish()

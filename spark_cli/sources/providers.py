@@ -14,7 +14,7 @@ from ..jsonio import Object, dumps
 
 
 class Said(NamedTuple):
-    """`what` is text, reasoning, refusal, stream_reset, error, done or turn."""
+    """`what` is text, reasoning, refusal, stream_reset, error, lost, done or turn."""
 
     what: str
     text: Any = ""
@@ -209,6 +209,8 @@ def _llm_log(entry: Object) -> Reading:
 
 def _is_event(payload: Object) -> bool:
     kind = payload.get("type")
+    if payload.keys() >= {"type", "t", "format"}:
+        return True
     if kind in ("text", "reasoning"):
         return isinstance(payload.get("text"), str)
     return kind in _EVENT_TYPES and "error" not in payload
@@ -222,8 +224,10 @@ def _event(payload: Object) -> Reading:
         yield Said("turn")
     if kind == "error":
         yield Said("error", error_in(payload), str(payload.get("cause") or "error")[:20])
-    elif kind in _EVENT_TYPES:
+    elif kind in _EVENT_TYPES and _is_event({"type": kind, "text": payload.get("text")}):
         yield Said(kind, payload.get("text"))
+    elif kind == "text" or "text" in payload:  # Other types may be added, but text can't be lost.
+        yield Said("lost", "it is not a text event with a string for its text")
 
 
 class Format(NamedTuple):

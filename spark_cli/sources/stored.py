@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ..errors import SparkError
@@ -39,7 +40,7 @@ def read_stored(
     """The records, one at a time. `report` gets each line that can't be read, and its number."""
     modes: dict[str | None, str | None] = {}
     latest_turn = None
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(chain.from_iterable(map(bytes.splitlines, lines)), 1):
         if number == 1:
             refuse_utf16(line)
         line = line.removeprefix(codecs.BOM_UTF8).strip().removeprefix(b"data: ")
@@ -53,6 +54,9 @@ def read_stored(
             report(number, line)
             continue
         event = _event_name(value)
+        if event is None and latest_turn is not None and value.keys() >= {"event", "turn"}:
+            report(number, line)
+            continue
         turn = None if event is None else _name(value.get("turn", latest_turn))
         if event == "start":
             _check_format(value["format"])

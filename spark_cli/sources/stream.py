@@ -26,6 +26,7 @@ class StreamSource:
         self._warn = warn
         self._payloads = PayloadReader()
         self._text, self._reasoning = Encoder(), Encoder()
+        self._line = 1
         self._refusal = ""
         self._is_done = False
         self._is_blank = True
@@ -53,6 +54,7 @@ class StreamSource:
         self._end_turn()
 
     def _take(self, payload: Payload) -> None:
+        self._line = payload.line
         if payload.kind == "json" and isinstance(payload.value, dict):
             self._read(payload.value)
         elif payload.kind == "error":
@@ -61,8 +63,7 @@ class StreamSource:
         elif payload.kind == "sentinel":
             self._is_done |= self._name in ("openai", "events")
         elif payload.kind == "lost":
-            self._warn(payload.line, f"an event can't be read: {payload.value}")
-            self._error("a part of the stream can't be read", "gap")
+            self._say(Said("lost", payload.value))
         elif payload.kind == "other":
             title = re.search(r"<title>([^<]+)", payload.value, re.IGNORECASE)
             self._stray = title[1] if title else self._stray or payload.value
@@ -95,6 +96,9 @@ class StreamSource:
             self._refusal = (self._refusal + text)[:_LONGEST_MESSAGE]
         elif what == "error":
             self._error(text, said.cause)
+        elif what == "lost":
+            self._warn(self._line, f"an event can't be read: {text}")
+            self._error("a part of the stream can't be read", "gap")
         elif what == "done":
             self._is_done = True
         elif what == "stream_reset":
