@@ -140,26 +140,29 @@ class LiveView:
         self._draw(last=True)
 
     def _draw(self, last: bool = False) -> None:
-        queued, counts, now = self._queued, copy(self._counts), time.monotonic()
-        is_away = now - self._record_time < _MAKE_WAY and now - self._away_since < _LONGEST_AWAY
+        queued, counts = self._queued, copy(self._counts)
         state = (counts, self._size and self._position)
         is_stale = state != self._drawn_state or not self._is_visible
-        if not (last or self._queue or (counts and is_stale and not is_away)):
+        if not (last or self._queue or (counts and is_stale and not self._is_away())):
             return
         self._take_queue()
         if last:
             self._screen.end_prose()
         done = min(1, self._position / self._size) if self._size else None
         final, live = self._screen.take(counts, done)
-        if is_away:
-            live = []
-        if final or live or self._is_visible:
-            back_up = f"\r\x1b[{len(live) - 1}A" if len(live) > 1 else "\r" * len(live)
-            say(_ERASE_BELOW + "".join(f"{line}\n" for line in final) + "\n".join(live) + back_up)
-        self._is_visible = bool(live)
-        if live and now - self._record_time < _MAKE_WAY:  # In a flood, show progress now and then.
-            self._away_since = now
+        frame = _ERASE_BELOW + "".join(f"{line}\n" for line in final)
+        was_visible, self._is_visible = self._is_visible, bool(live) and not self._is_away()
+        if self._is_visible:
+            frame += "\n".join(live) + (f"\r\x1b[{len(live) - 1}A" if len(live) > 1 else "\r")
+            self._away_since = time.monotonic()
+        if final or was_visible or self._is_visible:
+            say(frame)
         self._drawn, self._drawn_state = queued, state
+
+    def _is_away(self) -> bool:
+        """Whether the next program may be about to print. A flood still shows its progress."""
+        now = time.monotonic()
+        return now - self._record_time < _MAKE_WAY and now - self._away_since < _LONGEST_AWAY
 
     def _take_queue(self) -> None:
         screen = self._screen
