@@ -145,8 +145,7 @@ class Parser:
             self._turn = None
 
     def _warn(self, line: int, reason: str) -> None:
-        self._open_turn()
-        self._recorder.problem("warning", line, reason)
+        self._open_turn().warn(line, reason)
 
     def _warn_of_bad_bytes(self, line: int) -> None:
         self._warn(line, "bytes that are not UTF-8 became U+FFFD, from here on")

@@ -142,6 +142,12 @@ def test_a_bom_and_other_line_ends_give_the_same_as_clean_text(ending):
     assert raw("\ufeff" + text.replace("\n", ending)).outcome == raw(text).outcome
 
 
+@pytest.mark.parametrize("text", [b'```spark{\n{`"\xdd', b"{\n{`{\xff"])
+def test_a_bad_bytes_warning_keeps_its_place_among_other_problems(text):
+    problems = raw(text, anywhere=True).problems
+    assert [problem.kind for problem in problems] == ["malformed", "warning", "malformed"]
+
+
 def test_a_line_separator_ends_no_line():
     assert raw(block('{"a": "x\u2028y\x85"}')).records == [{"a": "x\u2028y\x85"}]
 
@@ -183,6 +189,7 @@ def test_anywhere_goes_back_to_prose_after_a_broken_object():
         (block(f'{{"rows": [{A}]}}'), {}, "--items rows --raw"),
         (block(f'{{"rows": [{A}]}}'), {"schema": "a int"}, "--items rows"),
         (block('{"a": 1,}'), {"raw": True}, "--repair"),
+        (block('{"a": "1"}'), {"schema": "a int"}, "--repair"),
         ("Just prose.", {}, None),
         (block(A, "{,}"), {"raw": True}, None),
     ],

@@ -83,6 +83,6 @@ def test_nothing_vanishes(body):
 @given(blocks(), soup)
 def test_fast_paths_agree_with_walking_every_byte(body, more):
     """Under `partial`, single bytes are walked as they come, and no line is taken whole."""
-    reply = block(*body[0]).encode()[:-4] + more.decode(errors="ignore").encode()
+    reply = block(*body[0]).encode()[:-4] + more
     walked = feed(split(reply, 1), raw=True, partial=True)
     assert feed([reply], raw=True).outcome == walked.outcome

@@ -5,11 +5,14 @@ from ..jsonio import Object
 from .objects import CUT_OFF
 from .options import Options
 
+_MOST_TRIES = 10
+
 
 class Hints:
     def __init__(self, options: Options) -> None:
         self._options = options
         self._flags: dict[str, str] = {}
+        self._rejected = 0
 
     def note(self, problem: Problem) -> None:
         if problem.kind == "dropped":
@@ -23,7 +26,13 @@ class Hints:
                 self._add("--repair")
 
     def note_rejected(self, value: Object) -> None:
-        """An object that didn't fit may be only a wrapper around the records."""
+        """An object that didn't fit may only have quoted numbers, or wrap the real records."""
+        self._rejected += 1
+        if self._rejected > _MOST_TRIES:
+            return
+        schema = self._options.schema
+        if schema and not self._options.repair and not schema.check(value, repair=True).fault:
+            self._add("--repair")
         if self._options.items is None and not self._flags:
             for name, item in value.items():
                 if isinstance(item, list) and item and isinstance(item[0], dict):

@@ -98,7 +98,7 @@ class Framer:
         if text := piece.rstrip():
             self._last = text[-1]
         if self._eager or piece.endswith(b"\n") or len(self._buffer) > MAX_BYTES:
-            self._drain()
+            self.drain()
 
     def take_objects(self, lines: Iterator[bytes]) -> bytes | None:
         """Fast path: take whole lines while each is one object. Returns the first that isn't."""
@@ -118,7 +118,7 @@ class Framer:
 
     def follows_closer(self) -> bool:
         """Whether the line so far ends in a brace that is outside any string."""
-        self._drain()
+        self.drain()
         return self._last in b"}]," and not self._in_string()
 
     def wants(self, indent: int, first: int) -> bool:
@@ -133,7 +133,7 @@ class Framer:
         inside = False
         while not self.idle:
             inside = self._end_draft(cut) or inside
-            self._drain()
+            self.drain()
         self._indent, self._shadow, self._owed, self._last = 0, None, 0, 0
         self._doomed.clear()
         return inside
@@ -153,7 +153,7 @@ class Framer:
         self._break(draft, draft.walker.fault or NEVER_CLOSED)
         return False
 
-    def _drain(self) -> None:
+    def drain(self) -> None:
         """Take steps until one needs more text."""
         while self._buffer and (self._step(self._draft) if self._draft else self._between()):
             pass

@@ -39,6 +39,10 @@ class Reply:
         if self._shows_partials:
             self._framer.show()
 
+    def catch_up(self) -> None:
+        """Emit all that the text so far decides, without waiting for its line to end."""
+        self._framer.drain()
+
     def gap(self) -> None:
         """Some text was lost here, so an object that spans this point must not become a record."""
         if not self._framer.idle:

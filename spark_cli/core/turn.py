@@ -39,6 +39,11 @@ class Turn:
             if signal not in self._errors and len(self._errors) < _MOST_ERRORS:
                 self._errors.append(signal)
 
+    def warn(self, line: int, reason: str) -> None:
+        """A warning about the input. It has the same place among the events for any chunking."""
+        self._reply.catch_up()
+        self._recorder.problem("warning", line, reason)
+
     def finish(self) -> End:
         outcome = self._reply.finish()
         recorder, counts = self._recorder, self._recorder.counts
