@@ -1,0 +1,64 @@
+"""The package as a user gets it, away from the checkout. These need a package index."""
+
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from manual import examples
+from model_server import model_server
+from support import BIN, CORPUS, ROOT, SAMPLES
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=900, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def clone(tmp_path):
+    ignore = shutil.ignore_patterns(".*", "__pycache__", "tests", "dist")
+    return shutil.copytree(ROOT, tmp_path / "clone", ignore=ignore)
+
+
+def test_the_readmes_first_command_gives_what_it_shows(clone):
+    _, command, expected = examples(ROOT / "README.md")[0]
+    env = {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    assert run("bash", "-c", command, cwd=clone, env=env) == expected
+
+
+def wheel(clone):
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", clone / "dist", clone)
+    (built,) = (clone / "dist").glob("spark_fence-*.whl")
+    assert "spark_cli/py.typed" in zipfile.ZipFile(built).namelist()
+    return built
+
+
+def git_url(clone):
+    if not shutil.which("git"):
+        pytest.skip("needs git")
+    identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
+    for command in (["init"], ["add", "."], [*identity, "commit", "--no-gpg-sign", "-m", "Copy"]):
+        run("git", *command, cwd=clone)
+    return f"git+{clone.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [wheel, git_url])
+def test_an_installed_spark_reads_real_replies_and_llm(source, clone, tmp_path):
+    run(sys.executable, "-m", "venv", tmp_path / "env")
+    run(tmp_path / "env/bin/pip", "install", source(clone))
+    shutil.rmtree(clone)
+    spark = tmp_path / "env/bin/spark"
+
+    replies = (CORPUS / "replies").glob("*.txt") if CORPUS else SAMPLES.glob("smollm2-*.txt")
+    done = subprocess.run([spark, "parse", "--raw", *replies], capture_output=True, cwd=tmp_path)
+    assert (len(done.stdout.splitlines()), done.returncode) == (68 if CORPUS else 15, 3)
+
+    with model_server(tmp_path / "llm") as (_, variables):
+        pipeline = '"$0" -s "$("$1" prompt)" Sortie </dev/null | "$1" parse --strict'
+        env = {**os.environ, **variables}
+        output = run("bash", "-c", pipeline, BIN / "llm", spark, cwd=tmp_path, env=env)
+    assert '"translation":"Exit"' in output
