@@ -17,6 +17,7 @@ MAX_BYTES = 16 << 20
 MAX_DEPTH = 200
 
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
+_LONG_TEXT = 2 << 20  # orjson reserves twelve times a text's size, and can crash if memory ends.
 _LONG_NUMBER = b"0" * 19
 _LONGEST_INT = 4000  # Python refuses to convert many more digits than this.
 
@@ -31,6 +32,10 @@ def loads(text: bytes) -> Any:
 
 def loads_clean(text: bytes) -> Any:
     """Read JSON that any other reader would take as it is written. Raises ValueError."""
+    if len(text) > _LONG_TEXT:
+        if re.search(rb"\\u[dD]", text):
+            raise ValueError("it may have a lone surrogate")
+        return loads_exact(text)
     value = orjson.loads(text)
     return value if text.translate(_DIGITS_TO_ZERO).find(_LONG_NUMBER) < 0 else loads_exact(text)
 

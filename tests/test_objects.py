@@ -130,3 +130,10 @@ def test_a_reset_drops_unfinished_text_and_remembers_records():
     result = Result(events + parser.feed("}\n" + block(OK, '{"ok": 3}')) + parser.finish())
     assert [record["ok"] for record in result.records] == [1, 3]
     assert (result.end.counts.duplicates, result.problems, result.prose) == (1, [], "}\n")
+
+
+@pytest.mark.parametrize(("escape", "character"), [("\\u00e9", "é"), ("\\ud83c", "\ufffd")])
+def test_a_long_object_is_read_like_a_short_one(escape, character):
+    padding = "x" * (3 << 20)
+    (record,) = feed([block(f'{{"a": "{escape}", "b": "{padding}"}}')], raw=True).of(Record)
+    assert record.data == json.loads(record.json) == {"a": character, "b": padding}

@@ -26,7 +26,7 @@ class Current:
         self._places: dict[tuple[str | None, str | None], dict[float, int]] = {}
 
     def add(self, record: Object, line: bytes, turn: str | None, mode: str | None) -> None:
-        """`revises` names the nearest earlier record with that id, in the same turn.
+        """`revises` refers to the latest use of that id in the turn.
 
         Bare records have no turn, but runs that were interleaved can be told apart by `_file`.
         """

@@ -77,6 +77,8 @@ class Framer:
         self._eager = preview is not None
         self._buffer = bytearray()
         self._offset = 0
+        self._declined = -1
+        """The offset of the line that the fast path has just turned down."""
         self._indent = 0
         self._line_is_blank = True
         self._last = 0
@@ -106,6 +108,7 @@ class Framer:
             return next(lines, None)
         for line in lines:
             if not self._take_object(line):
+                self._declined = self._offset
                 return line
             self.line += 1
         return None
@@ -171,7 +174,7 @@ class Framer:
         if self._shadow is not None and self._indent <= self._shadow:
             self._shadow = None
         if self._line_is_blank and self._shadow is None:
-            end = buffer.find(b"\n")
+            end = buffer.find(b"\n") if self._offset != self._declined else 0
             if end > 0 and self._take_object(bytes(buffer[:end])):
                 self._take(end + 1)
                 return

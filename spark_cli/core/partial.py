@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 EVERY_CHUNK = 4096
 GROWTH = 32
 
+_MOST_VALUES = 400_000  # To write a list, orjson reserves some 250 bytes for each element.
 _HIGH_SURROGATE = re.compile(rb"\\u[dD][89abAB]\w\w")
 
 
@@ -50,6 +51,8 @@ class Preview:
 
     def _show(self, walker: Walker, text: bytearray, end: int, in_string: bool) -> None:
         head, pointer = bytes(text[:end]), None
+        if end > _MOST_VALUES and head.count(b",") > _MOST_VALUES:
+            return
         if in_string:
             head, pointer = _without_half_pair(head) + b'"', self._open_string(walker)
         try:

@@ -67,6 +67,8 @@ def _unescape(body: str, slips: list[str], single_quoted: bool = False) -> str:
     require(not _CONTROL.search(body))
     if "\n" in body or "\t" in body:
         slips.append("a raw newline or tab in a string")
+    if "\\" not in body:
+        return body
     pieces, has_bad, has_doubtful = [], False, False
     for match in _ESCAPE.finditer(body):
         code = match[1]

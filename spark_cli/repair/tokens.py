@@ -18,6 +18,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _NUMBER = re.compile(r"([+-]?)(?=\.?[0-9])0*([0-9]*)(\.[0-9]*)?([eE][+-]?[0-9]+)?")
+_MOST_TOKENS = 100_000  # json_repair's memory grows fast.
 _CONSTANTS = {"true": True, "false": False, "null": None, "none": None}
 _CLIPPED = {"tru": True, "fals": False, "fal": False, "nul": None}
 
@@ -53,7 +54,8 @@ class Lexer:
                 require(match["other"] in QUOTES)
                 string, pos = read_string(text, pos - 1, self._went_on, self._slips)
                 tokens.append(Token("value", string))
-            require(not tokens or tokens[0].kind in "{[")
+            if tokens and (tokens[0].kind not in "{[" or len(tokens) > _MOST_TOKENS):
+                raise Refusal
         return tokens
 
     def _mark(self, mark: str) -> None:
