@@ -48,7 +48,7 @@ class Reasoning(_Event):
 
 @dataclass(slots=True)
 class Partial(_Event):
-    """The unfinished record. `open` is the JSON Pointer of the string being written.
+    """The unfinished record. `open` points to a string that is still growing (JSON Pointer).
 
     `data` is plain JSON. `value` is the same, with attribute access under a Pydantic model.
     """

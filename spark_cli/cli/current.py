@@ -22,7 +22,7 @@ def current(
     table: Annotated[bool, Option("--table", help="Print a table for people.")] = False,
     turn: Annotated[str | None, Option(metavar="NAME", help="Only this turn.")] = None,
 ) -> int:
-    """Print each record's newest version, in its original's place.
+    """Apply revisions: print the latest version of each record, in first-seen order.
 
     \b
     Examples:

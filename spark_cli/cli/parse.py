@@ -22,7 +22,7 @@ def parse(
     ] = None,
     fence: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="Read blocks of this name in place of spark. Repeatable."),
+        Option(metavar="NAME", help="The block name to look for. Default: spark. Repeatable."),
     ] = None,
     anywhere: Annotated[
         bool, Option("--anywhere", help="Also read json and unnamed fences, and unfenced JSON.")
@@ -42,7 +42,7 @@ def parse(
         list[str] | None,
         Option(
             metavar="FIELD",
-            help="With --raw or --schema: skip duplicates and track revisions by this field. "
+            help="What identifies a --raw or --schema record, to find repeats and revisions. "
             "Repeatable.",
         ),
     ] = None,
@@ -82,7 +82,7 @@ def parse(
         bool, Option("--with-filename", "-H", help="Put _file on each record.")
     ] = False,
     chunk_size: Annotated[
-        int | None, Option(metavar="N", min=1, help="Feed the parser at most N bytes at a time.")
+        int | None, Option(metavar="N", min=1, help="Parse in pieces of up to N bytes.")
     ] = None,
     strict: Annotated[
         bool, Option("--strict", help="Exit 1 on any problem or warning, or with no record.")
@@ -102,7 +102,7 @@ def parse(
     Exit codes:
       0  the reply ended whole
       1  every object was rejected, or --strict found something
-      2  a wrong call, or a file that can't be read or written
+      2  bad flags, a bad schema, or a failed read or write
       3  the reply was cut short, and the turn has records
       4  the same with no record, an empty input, or a broken connection
     """

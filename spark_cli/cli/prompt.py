@@ -19,9 +19,9 @@ def prompt(
     fence: Annotated[str, Option(metavar="NAME", help="The name of the block.")] = "spark",
     template: Annotated[bool, Option("--template", help="Print a template for llm.")] = False,
 ) -> int:
-    """Print a system prompt that teaches a model the format.
+    """Print instructions for a model, to use as its system prompt.
 
-    With TASK it is a whole user message, which small models follow better.
+    Given a TASK, they come as one user message. That suits small models best.
 
     \b
     Examples:

@@ -29,10 +29,10 @@ def replay(
     ] = None,
     speed: Annotated[float, Option(metavar="FACTOR", help="Go this many times as fast.")] = 1,
 ) -> int:
-    """Write a saved reply to stdout at a model's pace, to stand in for llm.
+    """Play a saved reply back bit by bit, as if llm were printing it.
 
-    The bytes are never changed. A transcript keeps its own chunks and times, unless --chunk-size
-    or --delay replaces them.
+    The bytes are never changed. A transcript's lines go out when they first came, unless
+    --chunk-size or --delay says otherwise.
 
     \b
     Examples:
