@@ -64,6 +64,11 @@ def test_a_quoted_block_is_prose_and_the_next_is_read(outer):
     assert [(problem.kind, problem.line) for problem in result.problems] == [("warning", 2)]
 
 
+@pytest.mark.parametrize("between", ["", "\r\r]\n", "\f]\n"])
+def test_json_after_a_quoted_block_is_still_prose(between):
+    assert raw(f"```text\n{block()}{between}{A}\n").records == []
+
+
 def test_a_doubled_fence_does_not_hide_the_next_block():
     text = f"```spark\n```json\n{A}\n```\n```json\n{A}\n```\n{A}\n```\nMore.\n{block(B)}"
     result = raw(text)

@@ -16,7 +16,7 @@ from .scan import LOOKAHEAD, NEWLINE, OPEN_LIST, OPEN_OBJECT, Buffer, run_of, wi
 
 _JSON_FENCES = frozenset({"json", "jsonl", "ndjson", ""})
 
-_containers = run_of(rb"(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t])*")
+_containers = run_of(rb"(?:[ \t\r>]|[-+*][ \t]|\d{1,9}[.)][ \t])*")
 _indentation = run_of(rb"[ \t\r]*")
 _HALF_A_BULLET = re.compile(rb"[-+*]?|\d{1,9}[.)]?")
 _QUOTE_MARK = re.compile(rb"[ \t]*> ?")
@@ -44,6 +44,7 @@ class _Open:
     quotes: int = 0
     is_doubled: bool = False
     """Another fence opened inside it, so the model may well close it twice."""
+    is_prose: bool = False
     is_weak: bool = False
     """It may be only a mention at the end of a sentence."""
 
@@ -131,7 +132,7 @@ class Scanner:
         )
         if fence is WAIT:
             self._held = text
-        elif not text.strip():
+        elif text[_indentation(text, 0, LOOKAHEAD).end() :] == b"\n":
             self._blank_prose(text)
         elif not self._starts_json(text):
             self._release_bracket()
@@ -143,7 +144,6 @@ class Scanner:
             self._bracket += b"" if self._is_added else text
         else:
             self._release_bracket()
-            self._at_start = False
             self._prose(text)
 
     def _starts_json(self, text: bytes) -> bool:
@@ -160,8 +160,8 @@ class Scanner:
         if not first:
             self._held = text
             return True
-        if text[start] == OPEN_OBJECT and self._ajar and not self._bracket:
-            block, self._ajar = self._ajar, None
+        block = self._ajar
+        if text[start] == OPEN_OBJECT and block and not block.is_prose and not self._bracket:
             block.is_doubled = False
             self._enter(block, text)
             return True
@@ -194,8 +194,8 @@ class Scanner:
         if not fence:
             self._prose_text(text)
         elif ajar and fence.closes(ajar.marker[:3]):
-            self._prose(text if ajar.is_weak else b"")
-        elif ajar and not ajar.is_weak and fence.name in self._reopeners - self._names:
+            self._prose(text if ajar.is_prose else b"")
+        elif ajar and not ajar.is_prose and fence.name in self._reopeners - self._names:
             self._open(fence, text, ajar)
         else:
             opened = _Open(fence.marker, self.line, width(margin), margin.count(b">"))
@@ -226,7 +226,6 @@ class Scanner:
             self._other = None
             if other.is_doubled and fence.marker == other.marker:
                 self._ajar = other
-                other.is_weak = True
         elif other and not (is_ours and other.is_weak):
             if is_ours:
                 other.is_doubled = fence.marker.startswith(other.marker)
@@ -240,7 +239,7 @@ class Scanner:
             self._open(fence, text, opened)
             return
         else:
-            self._other = opened
+            self._other, opened.is_prose = opened, True
             self.passed_json |= fence.name in _JSON_FENCES - {""}
         self._prose(text[start:])
 
