@@ -22,6 +22,7 @@ B = '{"b": 2}'
         f"```spark {A} ```",
         '```spark {\n"a": 1\n}\n```\n',
         f"Here: ```spark{A}```\n",
+        f"Here: ~~~spark\f\n{A}\n~~~\n",
         f"Here: ~~~spark\n{A}\n~~~\n",
         f"```spark {{lines=1}}\n{A}\n```\n",
         f"```spark\n```json\n{A}\n```\n```\n",
@@ -67,6 +68,10 @@ def test_a_quoted_block_is_prose_and_the_next_is_read(outer):
 @pytest.mark.parametrize("between", ["", "\r\r]\n", "\f]\n"])
 def test_json_after_a_quoted_block_is_still_prose(between):
     assert raw(f"```text\n{block()}{between}{A}\n").records == []
+
+
+def test_a_quoted_fence_with_json_on_its_line_is_one_warning():
+    assert len(raw('```text\n```spark{"a": ```spark\n').problems) == 2  # The other: no block.
 
 
 def test_a_doubled_fence_does_not_hide_the_next_block():

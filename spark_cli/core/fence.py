@@ -64,6 +64,8 @@ class Scanner:
         self._anywhere = anywhere
         self._held = b""
         self._at_start = True
+        self._line_is_judged = False
+        """The line has had its one fence, so the rest of it is prose."""
         self._is_added = False
         """The piece's newline is not the model's: it stands for the end of the text."""
         self._block: _Open | None = None
@@ -112,10 +114,12 @@ class Scanner:
         text, self._held = self._held + text, b""
         if self._block:
             (self._block_start if self._at_start else self._block_text)(text, self._block)
+        elif self._line_is_judged:
+            self._prose(text)
         else:
             (self._prose_start if self._at_start else self._prose_text)(text)
         if text[-1] == NEWLINE:
-            self._at_start = True
+            self._at_start, self._line_is_judged = True, False
 
     def _prose(self, text: bytes) -> None:
         self._sink.prose(text.removesuffix(b"\n") if self._is_added else text)
@@ -241,6 +245,7 @@ class Scanner:
         else:
             self._other, opened.is_prose = opened, True
             self.passed_json |= fence.name in _JSON_FENCES - {""}
+        self._line_is_judged = True
         self._prose(text[start:])
 
     def _open(self, fence: Fence, text: bytes, block: _Open) -> None:

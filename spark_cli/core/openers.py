@@ -13,7 +13,7 @@ from .scan import LOOKAHEAD
 _FENCE = re.compile(rb"(`{3,}|~{3,})([ \t]*)([^\s`{\[]*)")
 _FEW_MARKS = re.compile(rb"`{1,2}|~{1,2}")
 _JSON_START = re.compile(rb"""[ \t]*(?=(?:\[[ \t]*)?\{[ \t]*["'\n]|\[[ \t]*\n|\{\}|\{\w+:)""")
-_MAYBE_JSON_START = re.compile(rb"[ \t\[]*(?:\{[ \t]*\w*)?")
+_MAYBE_JSON_START = re.compile(rb"[\s\[]*(?:\{[ \t]*\w*)?")
 _ENDS_LIKE_JSON = re.compile(rb"[{}\[\],][ \t]*(?:```+|~~~+)?\s*$")
 
 
