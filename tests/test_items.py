@@ -1,11 +1,12 @@
 """`--items`."""
 
 import json
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from replies import objects
+from replies import blocks, objects
 from support import Result, block, feed, raw
 
 from spark_cli import Parser
@@ -40,6 +41,17 @@ def test_a_cut_list_gives_only_its_finished_elements(elements, indent, end):
         assert (result.end.cause, result.end.counts.malformed) == ("cut", 1)
 
 
+@given(blocks(), st.booleans())
+def test_generated_damage_in_a_list_stays_local(body, one_line):
+    parts, whole, _ = body
+    inner = ",\n".join(re.sub("(?m)^", "  ", part) for part in parts)
+    text = f'{{"items": [\n{inner},\n  ...\n]}}'  # The dots stop a cut element from closing.
+    records = raw(block(text.replace("\n", "") if one_line else text), items="items").records
+    # Only an element has the key serial, which the damage may have touched.
+    assert all(re.search("ser|ial", str(list(record))) for record in records if record)
+    assert one_line or [record for record in records if record in whole] == whole
+
+
 @pytest.mark.parametrize(
     ("text", "kept", "malformed"),
     [
@@ -54,6 +66,9 @@ def test_a_cut_list_gives_only_its_finished_elements(elements, indent, end):
         ('{"items": [{"n": 1}, "x": {"n": 0}}, {"n": 3}]}', [1], 1),
         ('{"items": [{"k": [{"n": 0}}, {"n": 0}}, {"n": 0}]}]}', [], 1),
         ('{"items": [{"n": 1}\n{"items": [{"n": 2}]}', [1, 2], 1),
+        ('{"items": [{", {"n": 1, "k": [{"\\"": 0}, {"n": 0}]}]}', [], 1),
+        ('{"items": [{"n": "a "b" c"}, {"n": 2}]}', [2], 1),
+        ('{"items": [\n  {"k":} {"n": 0}},\n  {"n": 2}\n]}', [2], 2),
         ('{"items": [{"n": 1}]} and more', [1], 1),
         ('{"items": [{"n": 1}]', [1], 1),
         ('{"items": [{"n": 1},', [1], 1),

@@ -6,6 +6,7 @@ empty, and read to its end like any other object. If damage hides where an eleme
 rest of the list goes back into the envelope, to be mended or reported with it.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -28,6 +29,7 @@ class _Envelope:
     draft: Draft
     text: bytes
     expects_element: bool = True
+    after_damage: bool = False
     indent: int | None = None
     """The indentation of the elements, if they start lines. Only then can damage be skipped."""
 
@@ -79,17 +81,23 @@ class ItemFramer(Framer):
         elif self._is_past(envelope):
             self._abandon_list(envelope.draft.line, NEVER_CLOSED)
         else:
-            envelope.expects_element = False
-            if envelope.indent is None and self._line_is_blank:
-                envelope.indent = self._indent
-            draft = self._new_draft()
-            if self._shadow is not None and self._indent > self._shadow:
-                self._overshadow(draft)
-            else:
-                self._shadow = None
-            if self._offset in self._doomed:
-                self._break(draft, NEVER_CLOSED)
+            self._begin_element(envelope)
         return True
+
+    def _begin_element(self, envelope: _Envelope) -> None:
+        is_adrift = envelope.after_damage and not (envelope.expects_element or self._line_is_blank)
+        envelope.expects_element = envelope.after_damage = False
+        if envelope.indent is None and self._line_is_blank:
+            envelope.indent = self._indent
+        if self._shadow is not None and self._indent <= self._shadow:
+            self._shadow = None
+        draft = self._new_draft()
+        if is_adrift or self._shadow is not None:
+            self._overshadow(draft)
+            assert draft.brackets
+            draft.brackets.tangled = is_adrift
+        elif self._offset in self._doomed:
+            self._break(draft, NEVER_CLOSED)
 
     def _is_past(self, envelope: _Envelope) -> bool:
         """Whether the model has left the list without closing it."""
@@ -144,7 +152,7 @@ class ItemFramer(Framer):
         assert draft.brackets
         if self._envelope and draft.leads_line and not draft.brackets.quote:
             closes_list = first == CLOSE_LIST and b"[" not in draft.brackets.open[-1:]
-            if indent < draft.indent or (indent == draft.indent and closes_list):
+            if indent < draft.indent or (closes_list and indent <= self._envelope.draft.indent):
                 return False
         return super()._continues(draft, indent, first)
 
@@ -154,8 +162,10 @@ class ItemFramer(Framer):
         bound = min(end, MAX_BYTES)
         is_bracketed = self._buffer[0] in b"{[" and not draft.head
         if is_bracketed and brackets.scan(self._buffer, bound, until_closed=True):
-            self._give_up(draft, went_on=False)
-            return True
+            if not _hides_brackets(self._buffer[: brackets.pos]):
+                self._give_up(draft, went_on=False)
+                return True
+            brackets.tangled = True
         lost = not is_bracketed or brackets.tangled or end > bound
         if lost and self._envelope.indent is None:
             self._abandon_list(draft.line, draft.fault)
@@ -164,8 +174,10 @@ class ItemFramer(Framer):
 
     def _give_up(self, draft: Draft, went_on: bool) -> None:
         super()._give_up(draft, went_on)
-        if self._envelope and self._envelope.indent is None:
-            self._shadow = None
+        if self._envelope:
+            self._envelope.after_damage = True
+            if self._envelope.indent is None:
+                self._shadow = None
 
     def _end_draft(self, cut: bool) -> bool:
         if self._envelope and cut:
@@ -197,3 +209,9 @@ class ItemFramer(Framer):
         draft = self._leave_list()
         draft.line = line
         self._break(draft, fault)
+
+
+def _hides_brackets(text: bytearray) -> bool:
+    """Whether a string has a bracket. If a quote is missing, that one may be real."""
+    strings = re.sub(rb"\\.", b"", text).split(b'"')[1::2]
+    return any(re.search(rb"[][{}]", string) for string in strings)

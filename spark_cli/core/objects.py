@@ -188,7 +188,7 @@ class Framer:
 
     def _overshadow(self, draft: Draft) -> None:
         draft.mendable = False
-        self._break(draft, "indented under a broken object, so it may be a part of that")
+        self._break(draft, "it may be a part of the broken object before it")
 
     def _new_draft(self, list_at: list[str] | None = None) -> Draft:
         is_text = self._buffer[0] not in b"{["
