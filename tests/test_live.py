@@ -115,3 +115,10 @@ def test_a_long_file_shows_progress(tmp_path):
     with Terminal(f"spark parse --raw {tmp_path}/reply | sleep 30") as terminal:
         terminal.wait_for("% ")
         assert re.search(r"[━·]{10} \d+% [\d,]+ records", terminal.text)
+
+
+def test_events_on_the_same_terminal_do_not_break_the_prose_up():
+    with Terminal("spark parse --partial --chunk-size 3", columns=300) as terminal:
+        terminal.send("One whole sentence.")
+        terminal.finish()
+        assert "One whole sentence." in terminal.text.splitlines()

@@ -50,6 +50,7 @@ class LiveView:
         self._size: int | None = None
         # The reading thread writes these, and the drawing thread only reads or pops.
         self._queue: deque[Event | Text | bytes | _Name | None] = deque()
+        """Bytes are stdout's lines, and None ends the present run of prose."""
         self._counts: Counts | None = None
         self._position = 0
         self._blocks = 0
@@ -90,6 +91,8 @@ class LiveView:
             if self._is_shared and (data := render([event], self._output)):
                 while self._is_behind() and self._thread.is_alive():
                     time.sleep(_FRAME)  # The terminal is stdout, and no record may be skipped.
+                if not isinstance(event, Prose | Reasoning):  # Their events leave them whole.
+                    self._queue.append(None)
                 self._enqueue(for_terminal(data), len(data))
             if type(event) is not Record or self._follows_partial:
                 self._show(event)

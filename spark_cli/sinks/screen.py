@@ -46,11 +46,11 @@ class Screen:
             self._end(event)
 
     def line(self, text: Text) -> None:
+        self.end_prose()
         self.raw(lines_of(self._console, text))
 
     def raw(self, lines: list[str]) -> None:
-        """Add final lines as they are."""
-        self.end_prose()
+        """Add final lines as they are, above any prose that is still forming."""
         self._partial, self._follows_prose = None, False
         self._final += lines
 
