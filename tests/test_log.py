@@ -198,3 +198,10 @@ def test_current_reads_a_log_as_other_tools_save_it(log):
     done = spark("current", input=b"\xef\xbb\xbf" + saved + b'{"event":"RECORD","turn":"t"}')
     assert content(done.records) == content(spark("current", log).records)
     assert "12: warning" in done.stderr
+
+
+def test_a_transcript_of_one_huge_piece_can_be_read_back(tmp_path):
+    reply = '{"text": "' + "\\n" * 7_000_000 + '"}\n' + block("{}")
+    spark("parse", "-q", "--raw", "--save", tmp_path / "saved", input=reply)
+    done = spark("parse", "-q", "--raw", tmp_path / "saved")
+    assert (done.records, done.code) == ([{}], 0)

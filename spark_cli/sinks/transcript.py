@@ -7,6 +7,8 @@ from ..jsonio import Object, dumps
 from ..signals import Signal
 from .files import naming, write_all
 
+_LONGEST_TEXT = 1 << 20  # Even with every character escaped, a line stays within the size bound.
+
 
 class Transcript:
     def __init__(self, path: str) -> None:
@@ -17,25 +19,30 @@ class Transcript:
         self._is_new_turn = False
 
     def write(self, signal: Signal) -> None:
-        line: Object = {"type": signal.type}
         if signal.type == "turn":
-            if self._is_new_turn:  # The turn before had nothing, but it must keep its place.
-                self.write(Signal("text"))
+            self._keep_place()
             self._is_new_turn = True
-            return
-        if signal.type == "error":
-            line.update(message=signal.text.decode(), cause=signal.cause)
+        elif signal.type == "error":
+            self._line("error", message=signal.text.decode(), cause=signal.cause)
         elif signal.type in ("text", "reasoning"):
-            line["text"] = signal.text.decode()
-        line["t"] = round(time.monotonic() - self._start, 3)
+            text = signal.text.decode()
+            for start in range(0, len(text), _LONGEST_TEXT):
+                self._line(signal.type, text=text[start : start + _LONGEST_TEXT])
+        else:
+            self._line(signal.type)
+
+    def _keep_place(self) -> None:
+        """A turn that had nothing in it still needs a line."""
+        if self._is_new_turn:
+            self._line("text", text="")
+
+    def _line(self, kind: str, **fields: str) -> None:
+        line: Object = {"type": kind, **fields, "t": round(time.monotonic() - self._start, 3)}
         if self._is_new_turn:
             line["format"], self._is_new_turn = FORMAT, False
         with naming("write to", self._name):
             write_all(self._file.fileno(), dumps(line) + b"\n")
 
     def close(self) -> None:
-        try:
-            if self._is_new_turn:
-                self.write(Signal("text"))
-        finally:
-            self._file.close()
+        with self._file:
+            self._keep_place()
