@@ -7,11 +7,13 @@ past a double's range, so those rare texts take the standard library's slower, e
 import json
 import math
 import re
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 import orjson
 
 Object = dict[str, Any]
+Reader = Callable[[bytes], Any]
 
 MAX_BYTES = 16 << 20
 MAX_DEPTH = 200
@@ -37,7 +39,12 @@ def loads_clean(text: bytes) -> Any:
             raise ValueError("it may have a lone surrogate")
         return loads_exact(text)
     value = orjson.loads(text)
-    return value if text.translate(_DIGITS_TO_ZERO).find(_LONG_NUMBER) < 0 else loads_exact(text)
+    return loads_exact(text) if _has_long_number(text) else value
+
+
+def reader_for(text: bytes) -> Reader:
+    """`loads_clean` for the lines of a text. One look at them all saves a look at each."""
+    return loads_clean if len(text) > _LONG_TEXT or _has_long_number(text) else orjson.loads
 
 
 def loads_exact(text: bytes) -> Any:
@@ -53,6 +60,10 @@ def dumps(value: Any, option: int = 0) -> bytes:
         return orjson.dumps(value, None, option)
     except TypeError:
         return orjson.dumps(_writable(value), None, option)
+
+
+def _has_long_number(text: bytes) -> bool:
+    return text.translate(_DIGITS_TO_ZERO).find(_LONG_NUMBER) >= 0
 
 
 def _int(text: str) -> Any:

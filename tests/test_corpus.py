@@ -46,7 +46,7 @@ class Lines:
     def write(self, piece):
         self.blocks[-1] += piece.decode()
 
-    def take_objects(self, lines):
+    def take_objects(self, lines, read):
         return next(lines, None)
 
     def ignore(self, *args, **options):

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from ..events import ProblemKind
+from ..jsonio import reader_for
 from .objects import Framer
 from .openers import WAIT, Fence, fence_at
 from .scan import LOOKAHEAD, NEWLINE, OPEN_LIST, OPEN_OBJECT, Buffer, run_of, width
@@ -82,13 +83,13 @@ class Scanner:
             self._piece(text)
             return
         *whole, rest = text.split(b"\n")
-        lines = iter(whole)
+        lines, read = iter(whole), reader_for(text)
         for line in lines:
             self._piece(line + b"\n")
             self.line += 1
             while (block := self._block) and not block.quotes and not self._is_unfenced:
                 before = self._framer.line
-                other = self._framer.take_objects(lines)
+                other = self._framer.take_objects(lines, read)
                 self.line += self._framer.line - before
                 if other is None:
                     break

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..jsonio import MAX_BYTES, dumps
+from ..jsonio import MAX_BYTES, Reader, dumps
 from .brackets import Brackets
 from .objects import CUT_OFF, NEVER_CLOSED, Draft, Framer, Sink
 from .scan import CLOSE_LIST, COMMA, LOOKAHEAD, OPEN_OBJECT, run_of, spaces
@@ -48,7 +48,7 @@ class ItemFramer(Framer):
     def idle(self) -> bool:
         return super().idle and self._envelope is None
 
-    def take_objects(self, lines: Iterator[bytes]) -> bytes | None:
+    def take_objects(self, lines: Iterator[bytes], read: Reader) -> bytes | None:
         return next(lines, None)
 
     def wants(self, indent: int, first: int) -> bool:
@@ -58,7 +58,7 @@ class ItemFramer(Framer):
             return self._envelope.expects_element
         return super().wants(indent, first)
 
-    def _take_object(self, line: bytes) -> bool:
+    def _take_object(self, line: bytes, read: Reader) -> bool:
         return False
 
     def _new_draft(self, list_at: list[str] | None = None) -> Draft:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ..events import ProblemKind
-from ..jsonio import MAX_BYTES, MAX_DEPTH, Object, loads, loads_clean
+from ..jsonio import MAX_BYTES, MAX_DEPTH, Object, Reader, loads, loads_clean
 from .brackets import Brackets
 from .scan import (
     COMMA,
@@ -102,12 +102,12 @@ class Framer:
         if self._eager or piece.endswith(b"\n") or len(self._buffer) > MAX_BYTES:
             self.drain()
 
-    def take_objects(self, lines: Iterator[bytes]) -> bytes | None:
+    def take_objects(self, lines: Iterator[bytes], read: Reader) -> bytes | None:
         """Fast path: take whole lines while each is one object. Returns the first that isn't."""
         if not self.idle or self._shadow is not None:
             return next(lines, None)
         for line in lines:
-            if not self._take_object(line):
+            if not self._take_object(line, read):
                 self._declined = self._offset
                 return line
             self.line += 1
@@ -138,6 +138,7 @@ class Framer:
             inside = self._end_draft(cut) or inside
             self.drain()
         self._indent, self._shadow, self._owed, self._last = 0, None, 0, 0
+        self._declined = -1
         self._doomed.clear()
         return inside
 
@@ -175,7 +176,7 @@ class Framer:
             self._shadow = None
         if self._line_is_blank and self._shadow is None:
             end = buffer.find(b"\n") if self._offset != self._declined else 0
-            if end > 0 and self._take_object(bytes(buffer[:end])):
+            if end > 0 and self._take_object(bytes(buffer[:end]), loads_clean):
                 self._take(end + 1)
                 return
         draft = self._new_draft()
@@ -196,7 +197,7 @@ class Framer:
         self._step = self._walk
         return self._draft
 
-    def _take_object(self, line: bytes) -> bool:
+    def _take_object(self, line: bytes, read: Reader) -> bool:
         """Deliver a line that is just one object, without walking it."""
         line = line.strip(b" \t")
         if not line or line[0] != OPEN_OBJECT or RETURN in line:
@@ -204,7 +205,7 @@ class Framer:
         if len(line) > _ALWAYS_SHALLOW and not _within_bounds(line):
             return False
         try:
-            value = loads_clean(line)
+            value = read(line)
         except ValueError:
             return False
         self._sink.object(value, self.line, line)
