@@ -100,7 +100,8 @@ def repair(flags, size, data):
     assert all(record in remaining for record in inside_a_block(data, 0).records)
     words = set(re.findall(r"[a-z]+", unfenced(data).decode(errors="replace")))
     for record in mended.records[:-1] if b"\\" not in data else ():
-        found = re.findall(r"[a-z]+", re.sub(r"\\.", " ", json.dumps(record, default=str)))
+        written = json.dumps(record, default=str)
+        found = re.findall(r"[a-z]+", re.sub(r"\\u....|\\.", " ", written))
         assert not data.isascii() or set(found) <= words | {"true", "false", "null", "e"}
 
 
