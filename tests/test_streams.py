@@ -155,6 +155,17 @@ def test_a_models_own_object_is_not_taken_for_an_envelope(value):
     assert raw(json.dumps(value), anywhere=True).records == [value]
 
 
+@pytest.mark.parametrize("status", ["1.0 200 OK", "1.1 200 OK", "1.1 200", "2 200 ", "3 200 "])
+def test_headers_of_any_http_version_are_passed_over(status):
+    data = body("openai-after-headers.sse").replace(b"2 200 ", status.encode())
+    assert raw(data).records == [{"a": 1}]
+
+
+@pytest.mark.parametrize("start", ["HTTP/2 is", "HTTP/2 2000 ", "HTTP/1.1.1.1.1.1.1 200 "])
+def test_prose_about_http_is_prose(start):
+    assert raw(f"{start}\n{block('{}')}").records == [{}]
+
+
 def test_a_whole_body_that_was_cut_is_not_a_success():
     assert raw(b'{"id": "x", "choices": [{"message": {"cont').end.status == "failed"
 

@@ -14,12 +14,14 @@ _MOST_PREAMBLE = 1 << 16
 
 _blank = run_of(rb"\s*")
 _list_start = run_of(rb"(?:\[\s*)?")
-_FIELDS = (b"data:", b"event:", b"id:", b"retry:", b"error:", b"HTTP/1.1 ", b"HTTP/2 ")
+_FIELDS = (b"data:", b"event:", b"id:", b"retry:", b"error:", b"HTTP/")
 _PAGES = (b"<!doctype html", b"<html")
 _PREAMBLE = re.compile(rb"(?:(?::(?![^\w\s])|event:|id:|retry:)[^\r\n]*)?[\r\n]")
 _HALF_A_PREAMBLE = re.compile(rb":(?![^\w\s])|event:|id:|retry:|(?:data|error): ?\[?\w{0,4}\Z")
-_SSE = re.compile(rb"(?:data|error): ?\{|data: ?\[DONE\]|event: ?error[\r\n]|HTTP/[\d.]+ \d{3} ")
-_HALF_A_STATUS = re.compile(rb"HTTP/[\d.]+ \d{0,3}\Z")
+_SSE = re.compile(
+    rb"(?:data|error): ?\{|data: ?\[DONE\]|event: ?error[\r\n]|HTTP/\d(?:\.\d)? \d{3}\s"
+)
+_HALF_A_STATUS = re.compile(rb"HTTP/[\d. ]{1,7}\Z")
 _FENCE = re.compile(rb"```|~~~")
 _FIRST_KEY = re.compile(rb'\{\s*"(\w{0,40})(?:"\s*(?::\s*("[^"]{0,40}"?|[^"\s])?)?)?')
 # The keys that a provider's envelope, a transcript or an error body can start with, and how
