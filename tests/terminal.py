@@ -8,9 +8,19 @@ import struct
 import subprocess
 import termios
 import time
+from copy import copy
 
 import pyte
 from support import BIN, ROOT
+
+
+class Screen(pyte.HistoryScreen):
+    def erase_in_display(self, *args, **kwargs):
+        """As tmux does, keep in the scrollback a screen that is erased from its first cell."""
+        if (self.cursor.x, self.cursor.y) == (0, 0):
+            shown = [y for y, line in enumerate(self.display) if line.strip()]
+            self.history.top.extend(copy(self.buffer[y]) for y in shown)
+        super().erase_in_display(*args, **kwargs)
 
 
 class Terminal:
@@ -19,7 +29,7 @@ class Terminal:
     def __init__(self, command, columns=80, lines=24, **env):
         self._master, slave = pty.openpty()
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", lines, columns, 0, 0))
-        self.screen = pyte.HistoryScreen(columns, lines, history=10_000)
+        self.screen = Screen(columns, lines, history=10_000)
         self._stream = pyte.ByteStream(self.screen)
         self.received = b""
         base = {"PATH": f"{BIN}:{os.environ['PATH']}", "TERM": "xterm-256color", "LANG": "C.UTF-8"}

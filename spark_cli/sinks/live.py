@@ -25,7 +25,8 @@ from .output import OutputFormat, for_terminal, render
 from .plain import say
 from .screen import Screen
 
-_ERASE_BELOW = "\r\x1b[J"
+_ERASE_BELOW = "\r\x1b[K\x1b[C\x1b[J\r"
+"""This row, then all from its second column: tmux saves a screen erased from the first cell."""
 _FRAME = 1 / 25
 _MAKE_WAY = 0.1
 """How long the live region stays away after a record, for the next program to print."""
