@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, Literal
 
+from .errors import SparkError
 from .jsonio import Object, dumps
 
 FORMAT = 1
@@ -138,6 +139,12 @@ class End(_Event):
 
 
 Event = Start | Prose | Reasoning | Partial | Record | Problem | Reset | End
+
+
+def check_format(version: Any, subject: str) -> None:
+    """Refuse a stored file that a later release wrote."""
+    if type(version) is int and version > FORMAT:
+        raise SparkError(f"{subject} has format {version}; upgrade spark to read it")
 
 
 def encode(event: Event, turn: str | None = None) -> bytes:

@@ -62,6 +62,13 @@ def dumps(value: Any, option: int = 0) -> bytes:
         return orjson.dumps(_writable(value), None, option)
 
 
+def dig(value: Any, *path: str) -> Any:
+    """The value at a path, or None wherever the shape is not as expected."""
+    for name in path:
+        value = value.get(name) if isinstance(value, dict) else None
+    return value
+
+
 def _has_long_number(text: bytes) -> bool:
     return text.translate(_DIGITS_TO_ZERO).find(_LONG_NUMBER) >= 0
 

@@ -13,12 +13,11 @@ from ..events import ProblemKind
 from ..jsonio import reader_for
 from .objects import Framer
 from .openers import WAIT, Fence, fence_at
-from .scan import LOOKAHEAD, NEWLINE, OPEN_LIST, OPEN_OBJECT, Buffer, run_of, width
+from .scan import LOOKAHEAD, NEWLINE, OPEN_LIST, OPEN_OBJECT, Buffer, run_of, spaces, width
 
 _JSON_FENCES = frozenset({"json", "jsonl", "ndjson", ""})
 
 _containers = run_of(rb"(?:[ \t\r>]|[-+*][ \t]|\d{1,9}[.)][ \t])*")
-_indentation = run_of(rb"[ \t\r]*")
 _HALF_A_BULLET = re.compile(rb"[-+*]?|\d{1,9}[.)]?")
 _QUOTE_MARK = re.compile(rb"[ \t]*> ?")
 # Three marks, or fewer at the end. Starting with one character class makes the search fast.
@@ -137,7 +136,7 @@ class Scanner:
         )
         if fence is WAIT:
             self._held = text
-        elif text[_indentation(text, 0, LOOKAHEAD).end() :] == b"\n":
+        elif text[spaces(text, 0, LOOKAHEAD).end() :] == b"\n":
             self._blank_prose(text)
         elif not self._starts_json(text):
             self._release_bracket()
@@ -153,12 +152,12 @@ class Scanner:
 
     def _starts_json(self, text: bytes) -> bool:
         """Take up a line that starts unfenced JSON, or may."""
-        start = _indentation(text, 0, LOOKAHEAD).end()
+        start = spaces(text, 0, LOOKAHEAD).end()
         first = text[start : start + 1]
         if self._other or first not in (b"{", b"["):
             return False
         if text[start] == OPEN_LIST:
-            after = _indentation(text, start + 1, LOOKAHEAD).end()
+            after = spaces(text, start + 1, LOOKAHEAD).end()
             first = text[after : after + 1] if after < LOOKAHEAD else b" "
             if first not in (b"", b"\n", b"{"):
                 return False
@@ -267,7 +266,7 @@ class Scanner:
         body = quotes = 0
         while quotes < block.quotes and (mark := _QUOTE_MARK.match(text, body, LOOKAHEAD)):
             body, quotes = mark.end(), quotes + 1
-        start = _indentation(text, body, LOOKAHEAD).end()
+        start = spaces(text, body, LOOKAHEAD).end()
         if start == len(text):
             self._held = text
             return
@@ -281,8 +280,7 @@ class Scanner:
             self._close()
             self._prose_start(text)
         elif fence and fence.closes(block.marker):
-            self._close()
-            self._ajar = block if block.is_doubled else None
+            self._close_at_fence(block)
         elif fence and fence.name in self._reopeners:
             self._framer.close()
             is_ours = fence.name in self._names
@@ -318,10 +316,13 @@ class Scanner:
         elif text[-1] != NEWLINE:
             self._held = tail
         elif tail.startswith(block.marker):
-            self._close()
-            self._ajar = block if block.is_doubled else None
+            self._close_at_fence(block)
         else:
             self._framer.write(tail)
+
+    def _close_at_fence(self, block: _Open) -> None:
+        self._close()
+        self._ajar = block if block.is_doubled else None
 
     def _close(self) -> None:
         self._framer.close()

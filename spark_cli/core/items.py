@@ -11,16 +11,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..jsonio import MAX_BYTES, Reader, dumps
+from ..jsonio import MAX_BYTES, Reader, dig, dumps
 from .brackets import Brackets
 from .objects import CUT_OFF, NEVER_CLOSED, Draft, Framer, Sink
-from .scan import CLOSE_LIST, COMMA, LOOKAHEAD, OPEN_OBJECT, run_of, spaces
+from .scan import CLOSE_LIST, COMMA, LOOKAHEAD, OPEN_OBJECT, spaces, whitespace
 from .syntax import Verdict
 
 if TYPE_CHECKING:
     from .partial import Preview
 
-_blank = run_of(rb"[ \t\r\n]*")
 _NOT_AN_OBJECT = "an element that is not an object"
 
 
@@ -71,7 +70,7 @@ class ItemFramer(Framer):
         envelope, buffer = self._envelope, self._buffer
         if not envelope:
             return super()._between()
-        if blank := _blank(buffer).end():
+        if blank := whitespace(buffer).end():
             self._take(blank)
         elif buffer[0] == COMMA:
             self._take(1)
@@ -89,8 +88,7 @@ class ItemFramer(Framer):
         envelope.expects_element = envelope.after_damage = False
         if envelope.indent is None and self._line_is_blank:
             envelope.indent = self._indent
-        if self._shadow is not None and self._indent <= self._shadow:
-            self._shadow = None
+        self._lift_shadow()
         draft = self._new_draft()
         if is_adrift or self._shadow is not None:
             self._overshadow(draft)
@@ -137,8 +135,7 @@ class ItemFramer(Framer):
         if self._envelope:
             self._sink.problem("malformed", line, _NOT_AN_OBJECT, text)
             return
-        for step in self._path:
-            value = value.get(step) if isinstance(value, dict) else None
+        value = dig(value, *self._path)
         if not isinstance(value, list):
             self._sink.problem("malformed", line, f"no list at '{self._name}'", text)
             return

@@ -172,8 +172,7 @@ class Framer:
 
     def _begin(self) -> None:
         buffer = self._buffer
-        if self._shadow is not None and self._indent <= self._shadow:
-            self._shadow = None
+        self._lift_shadow()
         if self._line_is_blank and self._shadow is None:
             end = buffer.find(b"\n") if self._offset != self._declined else 0
             if end > 0 and self._take_object(bytes(buffer[:end]), loads_clean):
@@ -186,6 +185,11 @@ class Framer:
             self._overshadow(draft)
         elif self._offset in self._doomed:
             self._break(draft, NEVER_CLOSED)
+
+    def _lift_shadow(self) -> None:
+        """A line no deeper than the broken object above is not a part of it."""
+        if self._shadow is not None and self._indent <= self._shadow:
+            self._shadow = None
 
     def _overshadow(self, draft: Draft) -> None:
         draft.mendable = False

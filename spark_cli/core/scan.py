@@ -21,6 +21,7 @@ def run_of(pattern: bytes) -> Callable[..., re.Match[bytes]]:
 
 
 spaces = run_of(rb"[ \t\r]*")
+whitespace = run_of(rb"[ \t\r\n]*")
 
 
 def width(indentation: Buffer) -> int:

@@ -9,7 +9,18 @@ from functools import cache
 from typing import Literal
 
 from ..jsonio import MAX_BYTES, MAX_DEPTH, loads
-from .scan import BACKSLASH, COLON, COMMA, NEWLINE, OPEN_LIST, OPEN_OBJECT, QUOTE, Buffer, run_of
+from .scan import (
+    BACKSLASH,
+    COLON,
+    COMMA,
+    NEWLINE,
+    OPEN_LIST,
+    OPEN_OBJECT,
+    QUOTE,
+    Buffer,
+    run_of,
+    whitespace,
+)
 
 TOO_LARGE = f"larger than {MAX_BYTES >> 20} MiB"
 TOO_DEEP = f"nested deeper than {MAX_DEPTH} levels"
@@ -21,7 +32,6 @@ _ESCAPE = rb'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})'
 # The repeat is bounded because `re` keeps a backtracking frame for each.
 _string = run_of(rb'[^"\\\x00-\x1f]*(?:%s[^"\\\x00-\x1f]*){0,256}' % _ESCAPE)
 _word = run_of(rb"[\w.+-]*")
-_blank = run_of(rb"[ \t\r\n]*")
 _escape_start = run_of(rb"(?:\\(?:u[0-9a-fA-F]{0,3})?)?")
 _WHOLE_ESCAPE = re.compile(_ESCAPE)
 _SCALAR = re.compile(rb"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null")
@@ -120,7 +130,7 @@ class Walker:
     def _between_tokens(self, text: Buffer, end: int) -> Verdict | None:
         pos, state = self.pos, self._state
         if text[pos] in b" \n\t\r":
-            pos = self.pos = _blank(text, pos, end).end()
+            pos = self.pos = whitespace(text, pos, end).end()
             if pos == end:
                 return None
         if state == _TORN:

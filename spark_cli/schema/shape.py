@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
 
-from ..jsonio import Object
+from ..jsonio import Object, dig
 
 
 class Shape:
@@ -59,8 +59,7 @@ class Shape:
             self._merge(choices[0], seen)
 
     def _resolve(self, reference: str) -> Any:
-        node: Any = self._root if reference == "#" or reference.startswith("#/") else None
-        for step in unquote(reference).split("/")[1:]:
-            step = step.replace("~1", "/").replace("~0", "~")
-            node = node.get(step) if isinstance(node, dict) else None
-        return node
+        if reference != "#" and not reference.startswith("#/"):
+            return None
+        steps = unquote(reference).split("/")[1:]
+        return dig(self._root, *(step.replace("~1", "/").replace("~0", "~") for step in steps))

@@ -8,9 +8,8 @@ functions and list them in `FORMATS`.
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from ..errors import SparkError
-from ..events import FORMAT
-from ..jsonio import Object, dumps
+from ..events import check_format
+from ..jsonio import Object, dig, dumps
 
 
 class Said(NamedTuple):
@@ -34,13 +33,6 @@ _REFUSALS = {"refusal", "content_filter", "safety", "recitation", "blocklist", "
 _FAILURES = {"error", "abort", "cancelled", "failed", "insufficient_system_resource"}
 _EVENT_TYPES = ("text", "reasoning", "stream_reset", "error", "done")
 _ERROR_FIELDS = {"error", "type", "code", "message", "status", "param", "object", "request_id"}
-
-
-def dig(value: Any, *path: str) -> Any:
-    """The value at a path, or None wherever the shape is not as expected."""
-    for name in path:
-        value = value.get(name) if isinstance(value, dict) else None
-    return value
 
 
 def _objects(value: Any) -> list[Object]:
@@ -219,8 +211,7 @@ def _is_event(payload: Object) -> bool:
 def _event(payload: Object) -> Reading:
     version, kind = payload.get("format"), payload.get("type")
     if type(version) is int:
-        if version > FORMAT:
-            raise SparkError(f"this transcript has format {version}; upgrade spark to read it")
+        check_format(version, "this transcript")
         yield Said("turn")
     if kind == "error":
         yield Said("error", error_in(payload), str(payload.get("cause") or "error")[:20])

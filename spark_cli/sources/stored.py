@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
-from ..errors import SparkError
-from ..events import FORMAT
+from ..events import check_format
 from ..jsonio import Object, dumps, loads
 from .utf8 import refuse_utf16
 
@@ -59,7 +58,7 @@ def read_stored(
             continue
         turn = None if event is None else _name(value.get("turn", latest_turn))
         if event == "start":
-            _check_format(value["format"])
+            check_format(value["format"], "this")
             latest_turn = turn
         if only_turn is not None and turn != only_turn:
             continue
@@ -85,8 +84,3 @@ def _event_name(value: Object) -> str | None:
 
 def _name(value: Any) -> str | None:
     return None if value is None else str(value)
-
-
-def _check_format(version: Any) -> None:
-    if type(version) is int and version > FORMAT:
-        raise SparkError(f"this has format {version}; upgrade spark to read it")
