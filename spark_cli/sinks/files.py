@@ -10,6 +10,8 @@ from ..errors import SparkError
 
 STDIN, STDOUT, STDERR = 0, 1, 2
 
+_MOST_READ = 1 << 16
+
 
 class WriteError(SparkError):
     """An output failed, so there is no point in reading further inputs."""
@@ -33,13 +35,13 @@ def open_input(path: str) -> BinaryIO:
         return open(STDIN if path == "-" else path, "rb", closefd=path != "-")
 
 
-def chunks(file: BinaryIO, name: str, size: int = 1 << 16) -> Iterator[bytes]:
+def chunks(file: BinaryIO, name: str) -> Iterator[bytes]:
     """Whatever has arrived, as soon as it has."""
     descriptor = file.fileno()
     with naming("read", name):
         while True:
             try:
-                if not (chunk := os.read(descriptor, size)):
+                if not (chunk := os.read(descriptor, _MOST_READ)):
                     return
             except BlockingIOError:  # Another program left the pipe in non-blocking mode.
                 select.select([descriptor], [], [])

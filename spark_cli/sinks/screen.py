@@ -8,7 +8,10 @@ from ..jsonio import dumps
 from . import words
 from .markdown import Flow, lines_of
 
-_COLOURS = {"completed": "green", "partial": "yellow", "failed": "red"} | {
+_COLOURS = {
+    "completed": "green",
+    "partial": "yellow",
+    "failed": "red",
     "malformed": "red",
     "invalid": "red",
     "repaired": "cyan",

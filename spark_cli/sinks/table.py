@@ -30,7 +30,8 @@ def table(records: Iterable[tuple[str | None, bytes]]) -> str:
     columns = [(name, [_cell(row.get(name)) for _, row in rows]) for name in names]
     if len({turn for turn, _ in rows}) > 1:
         columns.insert(0, ("turn", [_cell(turn) for turn, _ in rows]))
-    if any(more := [_rest(row, hidden.union(names)) for _, row in rows]):
+    placed = hidden.union(names)
+    if any(more := [_rest(row, placed) for _, row in rows]):
         columns.append(("more", more))
 
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)

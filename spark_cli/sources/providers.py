@@ -24,11 +24,21 @@ Reading = Iterator[Said]
 
 _DONE = Said("done")
 _LENGTH = Said("error", "the reply reached its token limit", "length")
-_LIMITS = {"length", "max_tokens", "max_output_tokens", "model_length"} | {
-    "model_context_window_exceeded"
+_LIMITS = {
+    "length",
+    "max_tokens",
+    "max_output_tokens",
+    "model_length",
+    "model_context_window_exceeded",
 }
-_REFUSALS = {"refusal", "content_filter", "safety", "recitation", "blocklist", "spii"} | {
-    "prohibited_content"
+_REFUSALS = {
+    "refusal",
+    "content_filter",
+    "safety",
+    "recitation",
+    "blocklist",
+    "spii",
+    "prohibited_content",
 }
 _FAILURES = {"error", "abort", "cancelled", "failed", "insufficient_system_resource"}
 _EVENT_TYPES = ("text", "reasoning", "stream_reset", "error", "done")
@@ -215,8 +225,10 @@ def _event(payload: Object) -> Reading:
         yield Said("turn")
     if kind == "error":
         yield Said("error", error_in(payload), str(payload.get("cause") or "error")[:20])
-    elif kind in _EVENT_TYPES and _is_event({"type": kind, "text": payload.get("text")}):
-        yield Said(kind, payload.get("text"))
+    elif kind in ("stream_reset", "done"):
+        yield Said(kind)
+    elif kind in ("text", "reasoning") and isinstance(payload.get("text"), str):
+        yield Said(kind, payload["text"])
     elif kind == "text" or "text" in payload:  # Other types may be added, but text can't be lost.
         yield Said("lost", "it is not a text event with a string for its text")
 
