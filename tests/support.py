@@ -14,6 +14,7 @@ TESTS = Path(__file__).parent
 ROOT = TESTS.parent
 SAMPLES = ROOT / "samples"
 BIN = Path(sys.executable).parent
+PATH = f"{BIN}{os.pathsep}{os.environ['PATH']}"
 SPARK = [sys.executable, "-m", "spark_cli"]
 CORPUS = Path(os.environ["SPARK_CORPUS"]) if os.environ.get("SPARK_CORPUS") else None
 
@@ -97,6 +98,13 @@ class Done:
     @property
     def records(self):
         return [json.loads(line) for line in self.stdout.splitlines()]
+
+
+def run(*args, timeout=900, **options):
+    """The stdout of a command that must succeed."""
+    done = subprocess.run(args, capture_output=True, encoding="utf-8", timeout=timeout, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def start(*args, **options):

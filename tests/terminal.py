@@ -11,7 +11,7 @@ import time
 from copy import copy
 
 import pyte
-from support import BIN, ROOT
+from support import PATH, ROOT
 
 
 class Screen(pyte.HistoryScreen):
@@ -32,7 +32,7 @@ class Terminal:
         self.screen = Screen(columns, lines, history=10_000)
         self._stream = pyte.ByteStream(self.screen)
         self.received = b""
-        base = {"PATH": f"{BIN}:{os.environ['PATH']}", "TERM": "xterm-256color", "LANG": "C.UTF-8"}
+        base = {"PATH": PATH, "TERM": "xterm-256color", "LANG": "C.UTF-8"}
         self.child = subprocess.Popen(
             ["bash", "-c", command],
             stdin=subprocess.PIPE,

@@ -9,13 +9,7 @@ import zipfile
 import pytest
 from manual import examples
 from model_server import model_server
-from support import BIN, CORPUS, ROOT, SAMPLES
-
-
-def run(*command, **options):
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=900, **options)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+from support import BIN, CORPUS, PATH, ROOT, SAMPLES, run
 
 
 @pytest.fixture
@@ -26,7 +20,7 @@ def clone(tmp_path):
 
 def test_the_readmes_first_command_gives_what_it_shows(clone):
     _, command, expected = examples(ROOT / "README.md")[0]
-    env = {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    env = {**os.environ, "PATH": PATH}
     assert run("bash", "-c", command, cwd=clone, env=env) == expected
 
 

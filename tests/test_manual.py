@@ -5,11 +5,12 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from manual import PAGES, commands_page, examples
 from model_server import model_server
-from support import BIN, ROOT, SAMPLES, spark
+from support import PATH, ROOT, SAMPLES, run, spark
 
 # The two commands that set up an environment are run by test_install.py and .ci/run.
 EXAMPLES = [
@@ -24,16 +25,10 @@ EXAMPLES = [
 def shell(tmp_path):
     shutil.copytree(SAMPLES, tmp_path / "samples")
     with model_server(tmp_path / "llm") as (server, variables):
-        env = {**os.environ, **variables, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
-
-        def run(*command):
-            options = {"cwd": tmp_path, "env": env, "stdin": subprocess.DEVNULL, "timeout": 120}
-            done = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
-            assert done.returncode == 0, done.stderr
-            return done.stdout
-
-        run.requests = server.requests
-        yield run
+        env = {**os.environ, **variables, "PATH": PATH}
+        shell = partial(run, cwd=tmp_path, env=env, stdin=subprocess.DEVNULL, timeout=120)
+        shell.requests = server.requests
+        yield shell
 
 
 @pytest.mark.parametrize(("language", "code", "expected"), EXAMPLES)
