@@ -10,6 +10,7 @@ FORMAT = 1
 
 Mode = Literal["vocabulary", "keyed", "raw"]
 ProblemKind = Literal["malformed", "dropped", "invalid", "repaired", "warning"]
+Cause = Literal["error", "refusal", "length", "cut", "gap", "empty", "broken"]
 Status = Literal["completed", "partial", "failed"]
 
 
@@ -84,6 +85,12 @@ class Record(_Event):
         return {"event": self.event, "record": self.data}
 
 
+class RecordLines(Record):
+    """Several records whose `json` is joined, with no `data`. See `Parser.only_json`."""
+
+    __slots__ = ()
+
+
 @dataclass(slots=True)
 class Problem(_Event):
     """Something that gave no record, was mended, or deserves a warning."""
@@ -129,7 +136,7 @@ class End(_Event):
     status: Status
     emotion: str | None
     counts: Counts
-    cause: str | None = None
+    cause: Cause | None = None
     error: str | None = None
     hint: str | None = None
     exit_code: int = 0

@@ -7,7 +7,7 @@ past a double's range, so those rare texts take the standard library's slower, e
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
 import orjson
@@ -19,7 +19,10 @@ MAX_BYTES = 16 << 20
 MAX_DEPTH = 200
 
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
-_LONG_TEXT = 2 << 20  # orjson reserves twelve times a text's size, and can crash if memory ends.
+LONG_TEXT = 2 << 20  # orjson reserves twelve times a text's size, and can crash if memory ends.
+_SAFE_TO_WRITE = 1 << 18  # To write, it reserves hundreds of bytes for each element or key.
+_IN_ORDER = orjson.OPT_APPEND_NEWLINE
+_SORTED = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SORT_KEYS
 _LONG_NUMBER = b"0" * 19
 _LONGEST_INT = 4000  # Python refuses to convert many more digits than this.
 
@@ -34,7 +37,7 @@ def loads(text: bytes) -> Any:
 
 def loads_clean(text: bytes) -> Any:
     """Read JSON that any other reader would take as it is written. Raises ValueError."""
-    if len(text) > _LONG_TEXT:
+    if len(text) > LONG_TEXT:
         if re.search(rb"\\u[dD]", text):
             raise ValueError("it may have a lone surrogate")
         return loads_exact(text)
@@ -44,7 +47,7 @@ def loads_clean(text: bytes) -> Any:
 
 def reader_for(text: bytes) -> Reader:
     """`loads_clean` for the lines of a text. One look at them all saves a look at each."""
-    return loads_clean if len(text) > _LONG_TEXT or _has_long_number(text) else orjson.loads
+    return loads_clean if len(text) > LONG_TEXT or _has_long_number(text) else orjson.loads
 
 
 def loads_exact(text: bytes) -> Any:
@@ -55,11 +58,26 @@ def loads_exact(text: bytes) -> Any:
         raise ValueError("a value is too deep or too large") from None
 
 
-def dumps(value: Any, option: int = 0) -> bytes:
+def loads_spelled(text: bytes) -> Any:
+    """Read valid JSON so that `dumps` writes each fraction and exponent as it was spelled."""
+    return json.loads(text.decode(), parse_int=_int, parse_float=orjson.Fragment)
+
+
+def dumps(value: Any, size: int | None = None, sort: bool = False) -> bytes:
+    """Write compact JSON. If the length of the value's own text is known, `size` saves time."""
+    if (_size_of(value) if size is None else size) > _SAFE_TO_WRITE:
+        _write_in_parts(value, text := bytearray(), sort)
+        return bytes(text)
+    # orjson's result keeps kilobytes of spare room. Cutting a newline off makes a tight copy.
     try:
-        return orjson.dumps(value, None, option)
+        return orjson.dumps(value, None, _SORTED if sort else _IN_ORDER)[:-1]
     except TypeError:
-        return orjson.dumps(_writable(value), None, option)
+        return orjson.dumps(_writable(value), None, _SORTED if sort else _IN_ORDER)[:-1]
+
+
+def pointer(steps: Iterable[str | int]) -> str:
+    """The JSON Pointer for a path."""
+    return "".join(["/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps])
 
 
 def dig(value: Any, *path: str) -> Any:
@@ -67,6 +85,38 @@ def dig(value: Any, *path: str) -> Any:
     for name in path:
         value = value.get(name) if isinstance(value, dict) else None
     return value
+
+
+def _size_of(value: Any) -> int:
+    """Roughly the length of a value's text, counted no further than `_SAFE_TO_WRITE`."""
+    size, values = 0, [value]
+    while values and size <= _SAFE_TO_WRITE:
+        value = values.pop()
+        if isinstance(value, str):
+            size += len(value)
+        elif isinstance(value, dict | list) and (size := size + 4 * len(value)) <= _SAFE_TO_WRITE:
+            values += [*value, *value.values()] if isinstance(value, dict) else value
+    return size
+
+
+def _write_in_parts(value: Any, text: bytearray, sort: bool) -> None:
+    if isinstance(value, str):
+        text += b'"'
+        for start in range(0, len(value), _SAFE_TO_WRITE):
+            text += dumps(value[start : start + _SAFE_TO_WRITE], 0)[1:-1]
+        text += b'"'
+    elif value and isinstance(value, dict | list):
+        is_object = isinstance(value, dict)
+        text += b"{" if is_object else b"["
+        for item in sorted(value) if sort and is_object else value:
+            _write_in_parts(item, text, sort)
+            if is_object:
+                text += b":"
+                _write_in_parts(value[item], text, sort)
+            text += b","
+        text[-1:] = b"}" if is_object else b"]"
+    else:
+        text += dumps(value, 0)
 
 
 def _has_long_number(text: bytes) -> bool:

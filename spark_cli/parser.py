@@ -4,18 +4,21 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from .core.options import Options
-from .core.records import Recorder
+from .core.records.recorder import Recorder
+from .core.records.vocabulary import language_tag
 from .core.turn import Turn
-from .core.vocabulary import language_tag
 from .errors import SparkError
 from .events import Counts, Event, Mode, Start
 from .jsonio import Object
 from .signals import RESET, Signal
-from .sources.source import FormatName, Source
+from .sources.formats import FormatName
+from .sources.source import Source
 from .sources.utf8 import Cleaner, Encoder
 
 if TYPE_CHECKING:
     from .schema import Schema
+
+_LONGEST_CHUNK = 1 << 18
 
 
 class Parser:
@@ -60,8 +63,10 @@ class Parser:
         self._name = turn
         self.on_signal: Callable[[Signal], None] | None = None
         """Called with each piece of the decoded reply, which is what a transcript stores."""
+        self.name_turn: Callable[[], str] | None = None
+        """Names each turn that `turn` doesn't. A log needs names that no other run has."""
         self._events: list[Event] = []
-        self._recorder = Recorder(self._options, self._events.append)
+        self._recorder = Recorder(self._options, self._events)
         self._turn: Turn | None = None
         self._turns = 0
         self._is_finished = True
@@ -76,10 +81,16 @@ class Parser:
     def mode(self) -> Mode:
         return self._options.mode
 
+    def only_json(self) -> None:
+        """Fast path for a caller that only writes each record's `json`: one may hold many lines."""
+        self._recorder.only_json = True
+
     def feed(self, chunk: str | bytes) -> list[Event]:
         """Read one more chunk, and return the events that it completes."""
         self._require_open()
-        self._cleaner.feed(self._encoder.encode(chunk) if isinstance(chunk, str) else chunk)
+        data = self._encoder.encode(chunk) if isinstance(chunk, str) else chunk
+        for start in range(0, len(data), _LONGEST_CHUNK):
+            self._cleaner.feed(data[start : start + _LONGEST_CHUNK])
         return self._collect()
 
     def reset(self) -> list[Event]:
@@ -134,7 +145,8 @@ class Parser:
             self._recorder.new_reply(same_turn=self._name is not None or not self._turns)
             self._turns += 1
             self._turn = Turn(self._options, self._recorder, self._events.append)
-            self._events.append(Start(self._name or name or str(self._turns), self._options.mode))
+            name = self._name or (self.name_turn() if self.name_turn else name or str(self._turns))
+            self._events.append(Start(name, self._options.mode))
             if self.on_signal:
                 self.on_signal(Signal("turn"))
         return self._turn

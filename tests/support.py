@@ -91,6 +91,20 @@ def spark(*args, input=b"", **options):
     return Done(done.returncode, done.stdout, done.stderr.decode())
 
 
+def shell(command, folder=None, **variables):
+    """Run a line of bash in which `spark` is the real command."""
+    done = subprocess.run(
+        ["bash", "-o", "pipefail", "-c", command],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        cwd=folder,
+        env={**os.environ, "PATH": PATH, **variables},
+        timeout=120,
+    )
+    assert b"Traceback" not in done.stderr, done.stderr.decode()
+    return Done(done.returncode, done.stdout, done.stderr.decode())
+
+
 class Done:
     def __init__(self, code, stdout, stderr):
         self.code, self.stdout, self.stderr = code, stdout, stderr

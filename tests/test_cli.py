@@ -6,8 +6,9 @@ import select
 import signal
 import subprocess
 
+import orjson
 import pytest
-from support import SAMPLES, SPARK, block, spark, start
+from support import SAMPLES, SPARK, block, rows, shell, spark, start
 
 import spark_cli
 
@@ -180,3 +181,65 @@ def test_the_prompt_teaches_a_schema_and_ends_with_the_task():
     text = spark("prompt", "--schema", "name: who, age int", "List $5 dogs").stdout.decode()
     assert '"age":' in text and "who" in text and "translation" not in text
     assert "List $5 dogs" in text.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "spark parse --save new --log ./new old",
+        "spark parse --save ./new new",
+        "spark parse --save ./old old",
+        "ln old link; spark parse --log link <old",
+        "spark parse --raw old >>old",
+        "spark current old >>old",
+        "spark replay old >>old",
+        "spark parse --schema old --save old </dev/null",
+        "spark parse --save old missing.txt",
+    ],
+)
+def test_no_output_harms_an_input_or_another_output(command, tmp_path):
+    (tmp_path / "old").write_text('{"a": 1}\n')
+    assert shell(command, tmp_path).code == 2
+    assert (tmp_path / "old").read_text() == '{"a": 1}\n'
+    assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize(("closed", "code"), [(">&-", 2), ("2>&-", 0), ("<&- >&- 2>&-", 2)])
+def test_the_text_of_a_closed_stream_does_not_land_in_the_log(closed, code, tmp_path):
+    assert shell(f"spark parse --log log {MENU} {closed}", tmp_path).code == code
+    assert {row["event"] for row in rows(tmp_path / "log")} <= {"start", "record", "end"}
+
+
+def test_a_log_whose_reader_leaves_is_an_error(tmp_path):
+    (tmp_path / "big").write_text(block(*['{"a": 1}'] * 100_000))
+    done = shell("spark parse -q --raw --log >(head -c 10) big >/dev/null", tmp_path)
+    assert done.code == 2 and "Broken pipe" in done.stderr
+
+
+def test_a_closed_pipe_keeps_the_code_of_an_earlier_file(tmp_path):
+    (tmp_path / "cut").write_text('```spark\n{"a": 1}\n{"a')
+    (tmp_path / "big").write_text(block(*['{"a": 1}'] * 100_000))
+    assert shell("spark parse -q --raw cut big | head -2", tmp_path).code == 3
+
+
+@pytest.mark.parametrize("args", ["--help", "parse --help", "--version", "prompt"])
+def test_help_on_a_full_disk_is_an_error(args):
+    done = shell(f"spark {args} >/dev/full")
+    assert (done.code, done.stderr) == (
+        2,
+        "spark: can't write to stdout: No space left on device\n",
+    )
+
+
+@pytest.mark.parametrize("flags", ["", "--raw --key note", "--raw --output events --log log"])
+@pytest.mark.parametrize("value", ["x" * (15 << 20), [1] * 1_000_000], ids=["string", "list"])
+def test_a_large_record_is_written_under_a_memory_cap(value, flags, tmp_path):
+    (tmp_path / "reply").write_text(block(json.dumps({"note": "x", "v": value}, indent=0)))
+    done = shell(f"ulimit -v 250000; spark parse -q {flags} reply", tmp_path)
+    assert done.code == 0 and orjson.dumps(value) in done.stdout
+
+
+def test_a_record_that_the_memory_cannot_hold_is_reported(tmp_path):
+    (tmp_path / "reply").write_text(block('{"v": [%s{}]}' % ("{}," * 4_000_000), "{}"))
+    done = shell("ulimit -v 250000; spark parse --raw reply", tmp_path)
+    assert done.records == [{}] and "too large for the memory" in done.stderr

@@ -8,7 +8,6 @@ import pytest
 from support import CORPUS, block, corpus_rows, feed, needs_corpus, parse, raw, rows, split
 
 from spark_cli import Record
-from spark_cli.core.fence import Scanner
 
 pytestmark = needs_corpus
 
@@ -32,29 +31,6 @@ def test_valid_json_survives_as_a_member(row):
         assert not result.problems
 
 
-class Lines:
-    """Stands in for the framer, to show what the scanner takes to be inside a block."""
-
-    idle, line = True, 1
-
-    def __init__(self):
-        self.blocks = []
-
-    def block(self):
-        self.blocks.append("")
-
-    def write(self, piece):
-        self.blocks[-1] += piece.decode()
-
-    def take_objects(self, lines, read):
-        return next(lines, None)
-
-    def ignore(self, *args, **options):
-        return False
-
-    prose = problem = close = wants = follows_closer = ignore
-
-
 # Where spark is more lenient than CommonMark, and the blocks that it finds instead.
 MORE_LENIENT = {
     134: [["aaa"]],  # An opening fence may have any indentation,
@@ -65,18 +41,17 @@ MORE_LENIENT = {
 
 @pytest.mark.parametrize("row", corpus_rows("commonmark_fences.jsonl"), ids=lambda r: r["example"])
 def test_fences_agree_with_commonmark(row):
-    def content(text):
-        return [line.strip() for line in text.splitlines() if line.strip()]
-
-    openers = re.findall(r"(?:`{3,}|~{3,})[ \t]*([^\s`]*)", row["markdown"])
-    seen = Lines()
-    # Every fence is wanted, under the name that the example's first one has, or none.
-    scanner = Scanner(seen, seen, [openers[0]], anywhere=False)
-    scanner._reopeners = frozenset()
-    scanner.feed(row["markdown"].encode())
-    scanner.finish()
-    expected = [content(found["content"]) for found in row["blocks"]]
-    assert list(map(content, seen.blocks)) == MORE_LENIENT.get(row["example"], expected)
+    name = re.search(r"(?:`{3,}|~{3,})[ \t]*([^\s`]*)", row["markdown"])[1]
+    expected = [found["content"].splitlines() for found in row["blocks"]]
+    expected = MORE_LENIENT.get(row["example"], expected)
+    # A line that isn't JSON is reported with its text, which shows what is inside the blocks.
+    text = (
+        row["markdown"] if name else re.sub(r"(`{3,}|~{3,})", r"\1spark", row["markdown"], count=1)
+    )
+    result = raw(text, fence=name or "spark", from_="text")
+    inside = [problem.text for problem in result.problems if problem.kind == "malformed"]
+    assert inside == [line.strip() for lines in expected for line in lines if line.strip()]
+    assert result.end.counts.blocks == len(expected[:1])  # A later fence has another name.
 
 
 def test_real_replies_give_all_their_valid_objects():

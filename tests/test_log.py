@@ -5,9 +5,10 @@ import random
 import resource
 import subprocess
 import time
+from itertools import permutations
 
 import pytest
-from support import SAMPLES, SPARK, TESTS, block, rows, spark, start
+from support import SAMPLES, SPARK, TESTS, block, rows, shell, spark, start
 
 MENU = SAMPLES / "menu.txt"
 
@@ -205,3 +206,39 @@ def test_a_transcript_of_one_huge_piece_can_be_read_back(tmp_path):
     spark("parse", "-q", "--raw", "--save", tmp_path / "saved", input=reply)
     done = spark("parse", "-q", "--raw", tmp_path / "saved")
     assert (done.records, done.code) == ([{}], 0)
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"event": "problem", "reason": "x"},
+        {"event": "record", "record": {"time": 9.58}},
+        {"event": "start", "format": "pdf"},
+        {"event": "end", "counts": 3},
+        {"event": "reset"},
+        {"event": "prose", "text": "x"},
+        {"event": "partial", "open": True},
+    ],
+)
+def test_current_keeps_a_record_that_resembles_an_event(record):
+    events = spark("parse", "--raw", "--output", "events", input=block(json.dumps(record))).stdout
+    line = json.dumps(record).encode() + b"\n"
+    assert spark("current", input=line + events + line).records == [record] * 3
+
+
+def test_current_keeps_every_digit_of_a_logged_number(log):
+    spark("parse", "--raw", "--log", log, input=block('{"v": 12345678901234567.89}'))
+    assert spark("current", log).stdout == b'{"v":12345678901234567.89}\n'
+
+
+def test_current_reads_a_long_log_in_little_memory(log):
+    spark("parse", "-q", "--log", log, input=block(*numbered(60_000)))
+    done = shell(f"ulimit -v 120000; spark current {log}")
+    assert (done.code, done.stdout.count(b"\n")) == (0, 60_000)
+
+
+@pytest.mark.parametrize("flags", list(permutations([[], ["--raw"], ["--raw", "--key", "a"]], 2)))
+def test_a_turn_that_logged_no_record_can_be_taken_up_with_other_flags(log, flags):
+    assert spark("parse", "--log", log, "--turn", "t", *flags[0], input=block("oops")).code == 1
+    again = spark("parse", "--log", log, "--turn", "t", *flags[1], input=block('{"note": "x"}'))
+    assert (again.code, spark("current", log).records) == (0, again.records)

@@ -5,12 +5,12 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from replies import damaged, values
+from replies import blocks, damaged, values
 from support import Result, block, feed, raw, split
 
 from spark_cli import Parser, Record
-from spark_cli.core import syntax
-from spark_cli.jsonio import MAX_BYTES
+from spark_cli.jsonio import MAX_BYTES, dumps
+from spark_cli.scanners import syntax
 
 OK = '{"ok": 1}'
 
@@ -137,3 +137,23 @@ def test_a_long_object_is_read_like_a_short_one(escape, character):
     padding = "x" * (3 << 20)
     (record,) = feed([block(f'{{"a": "{escape}", "b": "{padding}"}}')], raw=True).of(Record)
     assert record.data == json.loads(record.json) == {"a": character, "b": padding}
+
+
+@given(values, st.booleans())
+def test_writing_in_parts_agrees_with_orjson(value, sort):
+    assert dumps(value, MAX_BYTES, sort) == dumps(value, 0, sort)
+
+
+@given(blocks())
+def test_passing_lines_on_unread_agrees_with_reading_them(body):
+    parser, text = Parser(raw=True), block(*body[0])
+    parser.only_json()
+    fast, plain = Result(parser.feed(text) + parser.finish()), feed([text], raw=True)
+    assert b"\n".join(fast.outcome[0]) == b"\n".join(plain.outcome[0])
+    assert fast.outcome[1:] == plain.outcome[1:]
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_many_shallow_values_are_not_too_deep(indent):
+    value = {"rows": [{"a": ["]["]}] * 300}
+    assert raw(block(json.dumps(value, indent=indent)), sizes=[50]).records == [value]

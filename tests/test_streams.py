@@ -175,3 +175,18 @@ def test_a_transcript_with_a_damaged_first_line_is_not_read_as_prose(damage):
     first = {**text("Hi\n"), "t": 0, "format": 1, **damage}
     result = raw(events(first, {"type": "usage"}, text(block("{}")), {"type": "done"}))
     assert (result.records, result.end.cause, len(result.problems)) == ([{}], "gap", 1)
+
+
+@pytest.mark.parametrize(
+    "opening", ["", "data:\n\n", "data\n\n", "x-trace: 7\n", ":-)\n", ": hi\nfoo\nretry: 5\n\n"]
+)
+@pytest.mark.parametrize("space", ["", " ", "  "])
+def test_any_opening_of_sse_is_detected(opening, space):
+    data = body("anthropic-error.sse").decode().replace("data: ", f"data:{space}")
+    result = raw(opening + data)
+    assert (result.records, result.end.cause) == ([{"a": 1}], "error")
+
+
+def test_prose_that_looks_like_fields_stays_prose():
+    reply = 'Example:\ndata: {"a": 1}\n'
+    assert raw(reply).prose == reply

@@ -1,6 +1,8 @@
 """The commands, and the one place where errors become exit codes."""
 
 import functools
+import gc
+import os
 import sys
 from collections.abc import Callable
 from typing import Annotated, ParamSpec
@@ -9,6 +11,7 @@ import typer
 
 from .. import __version__
 from ..errors import SparkError
+from ..sinks.files import reserve_standard_streams
 from ..sinks.plain import say
 from ..sinks.words import error_line
 from .current import current
@@ -29,7 +32,7 @@ app = typer.Typer(
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        print(f"spark {__version__}")
+        typer.echo(f"spark {__version__}")
         raise typer.Exit
 
 
@@ -56,7 +59,7 @@ def _with_exit_code(command: Callable[_P, int]) -> Callable[_P, int]:
         try:
             code = command(*args, **kwargs)
         except SparkError as error:
-            say(error_line(str(error)) + "\n")
+            say(error_line(error) + "\n")
             code = 2
         except MemoryError:
             say(error_line("out of memory") + "\n")
@@ -77,4 +80,11 @@ app.command()(_with_exit_code(current))
 
 
 def main() -> None:
-    app(prog_name="spark")
+    reserve_standard_streams()
+    gc.freeze()
+    gc.set_threshold(20_000)  # Records hold no cycles, so frequent collections only cost time.
+    try:
+        app(prog_name="spark")
+    except OSError as error:  # The commands report their own, so this came from --help or the like.
+        say(error_line(f"can't write to stdout: {error.strerror}") + "\n")
+        os._exit(2)  # A normal exit would try the write again.

@@ -1,16 +1,17 @@
 """`spark current`."""
 
-import os
+from contextlib import suppress
 from itertools import islice
 from typing import Annotated
 
 from typer import Argument, Option
 
 from ..errors import SparkError
-from ..sinks.files import STDOUT, display_name, naming, open_input, write_stdout
-from ..sinks.output import for_terminal
+from ..sinks.files import display_name, naming, open_input, write_stdout
 from ..sinks.plain import say
+from ..sinks.stdout import Stdout
 from ..sinks.words import error_line
+from .overlap import refuse_overlap
 from .shared import clean, torn_line_reporter
 
 
@@ -29,9 +30,10 @@ def current(
       spark parse reply.txt | spark current
       spark current turns.log --turn menu --table
     """
-    from ..core.current import Current
+    from ..core.records.current import Current
     from ..sources.stored import read_stored
 
+    refuse_overlap(files or ["-"])
     view, code = Current(), 0
     for path in files or ["-"]:
         name = display_name(path)
@@ -40,7 +42,7 @@ def current(
                 for stored in read_stored(file, clean(turn), torn_line_reporter(name)):
                     view.add(stored.record, stored.json, stored.turn, stored.mode)
         except SparkError as error:
-            say(error_line(str(error), name) + "\n")
+            say(error_line(error, name) + "\n")
             code = 2
     if turn is not None and not any(view):
         say(error_line(f"warning: no record has the turn {turn}") + "\n")
@@ -49,7 +51,8 @@ def current(
 
         write_stdout(tabulate(view).encode())
         return code
-    lines = (line + b"\n" for _, line in view)
-    while batch := b"".join(islice(lines, 1000)):
-        write_stdout(for_terminal(batch) if os.isatty(STDOUT) else batch)
+    stdout, lines = Stdout("records"), (line for _, line in view)
+    with suppress(BrokenPipeError):
+        while batch := list(islice(lines, 1000)):
+            stdout.write_lines(batch)
     return code

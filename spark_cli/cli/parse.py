@@ -8,10 +8,11 @@ from typer import Argument, Option
 
 from ..errors import SparkError
 from ..parser import Parser
-from ..sinks.files import STDERR, STDIN, STDOUT, is_same_file
-from ..sinks.output import OutputFormat
+from ..sinks.files import STDERR
 from ..sinks.plain import PlainView
-from ..sources.source import FormatName
+from ..sinks.stdout import OutputFormat, Stdout
+from ..sources.formats import NAMES, FormatName
+from .overlap import refuse_overlap
 from .run import Run, View
 from .shared import clean, torn_line_reporter
 
@@ -61,7 +62,7 @@ def parse(
         Option(
             "--from",
             metavar="FORMAT",
-            help="auto, text, events, llm-logs, openai, responses, anthropic, gemini or ollama.",
+            help=f"{', '.join(NAMES[:-1])} or {NAMES[-1]}.",
         ),
     ] = "auto",
     output: Annotated[
@@ -110,7 +111,7 @@ def parse(
     turn = clean(turn)
     if turn == "":
         raise SparkError("--turn needs a name")
-    _refuse_overlap(paths, save, log)
+    refuse_overlap(paths, schema, save=save, log=log)
     parser = Parser(
         fence=map(clean, fence or ()),
         anywhere=anywhere,
@@ -132,28 +133,22 @@ def parse(
             from ..sinks.log import Log
 
             logbook = files_written.enter_context(closing(Log(log, turn)))
+            parser.name_turn = lambda: os.urandom(16).hex()
             parser.take_up(logbook.history(parser.mode, torn_line_reporter(log, quiet)))
         if save is not None:
             from ..sinks.transcript import Transcript
 
             parser.on_signal = files_written.enter_context(closing(Transcript(save))).write
-        view = _view("events" if partial and output == "records" else output, quiet)
-        return Run(parser, view, logbook, chunk_size, with_filename).read_all(paths)
+        stdout = Stdout("events" if partial and output == "records" else output)
+        if output == "records" and not (partial or logbook):
+            parser.only_json()
+        run = Run(parser, stdout, _view(quiet), logbook)
+        return run.read_files(paths, chunk_size, with_filename)
 
 
-def _view(output: OutputFormat, quiet: bool) -> View:
+def _view(quiet: bool) -> View:
     if quiet or not os.isatty(STDERR) or os.environ.get("TERM") in ("dumb", "unknown"):
-        return PlainView(output, quiet, os.isatty(STDOUT))
+        return PlainView(quiet)
     from ..sinks.live import LiveView
 
-    return LiveView(output, os.isatty(STDOUT))
-
-
-def _refuse_overlap(paths: list[str], save: str | None, log: str | None) -> None:
-    """Writing to a file that is also an input, or the other output, would destroy it."""
-    inputs = [STDIN if path == "-" else path for path in paths]
-    for flag, target, other in (("--save", save, log), ("--log", log, save)):
-        if target is None or (os.path.exists(target) and not os.path.isfile(target)):
-            continue
-        if any(is_same_file(target, path) for path in (*inputs, STDOUT, other) if path is not None):
-            raise SparkError(f"{flag} {target} is also an input or another output")
+    return LiveView()

@@ -11,6 +11,7 @@ from typer import Argument, Option
 from ..errors import SparkError
 from ..jsonio import loads
 from ..sinks.files import display_name, naming, open_input, write_stdout
+from .overlap import refuse_overlap
 
 _CHUNK_SIZE = 4
 _DELAY = 0.02
@@ -41,6 +42,7 @@ def replay(
     """
     if not speed > 0:
         raise SparkError("--speed must be more than 0")
+    refuse_overlap([file])
     with open_input(file) as source:
         start = time.monotonic()
         for due, chunk in _timed_chunks(source, display_name(file), chunk_size, delay):

@@ -37,6 +37,10 @@ class Options:
                 raise SparkError(f"--items takes a path like items, a.b or ., not {self.items!r}")
 
     @property
+    def item_path(self) -> list[str] | None:
+        return None if self.items is None else [step for step in self.items.split(".") if step]
+
+    @property
     def mode(self) -> Mode:
         return "keyed" if self.keys else "raw" if self.raw else "vocabulary"
 

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ..events import Event, Prose, Reasoning
-from .fence import Scanner
-from .newlines import Newlines
-from .objects import CUT_OFF, Framer
+from ..scanners.faults import CUT_OFF
 from .options import Options
-from .records import Recorder
-from .tags import EmotionSplitter, ThinkSplitter
+from .records.recorder import Recorder
+from .text.fence import Scanner
+from .text.newlines import Newlines
+from .text.tags import EmotionSplitter, ThinkSplitter
+from .values.objects import ObjectReader
 
 
 class Outcome(NamedTuple):
@@ -27,8 +28,13 @@ class Reply:
         self.problem = recorder.problem
         self._recorder = recorder
         self._emit = emit
-        self._framer = _framer(options, recorder, emit)
-        self._scanner = Scanner(self, self._framer, options.fences, options.anywhere)
+        preview = None
+        if options.partial:
+            from .values.partial import Preview
+
+            preview = Preview(emit, options.schema)
+        self._reader = ObjectReader(recorder, options, preview)
+        self._scanner = Scanner(self, self._reader, options)
         self._think = ThinkSplitter(self._reasoning, self._scanner.feed)
         self._emotion = EmotionSplitter()
         self._shows_partials = options.partial
@@ -37,15 +43,15 @@ class Reply:
     def feed(self, text: bytes) -> None:
         self._think.feed(self._newlines.feed(text))
         if self._shows_partials:
-            self._framer.show()
+            self._reader.show()
 
     def catch_up(self) -> None:
         """Emit all that the text so far decides, without waiting for its line to end."""
-        self._framer.drain()
+        self._reader.drain()
 
     def gap(self) -> None:
         """Some text was lost here, so an object that spans this point must not become a record."""
-        if not self._framer.idle:
+        if not self._reader.is_idle:
             self.feed(b"\x1a")  # No JSON may hold this control character, mended or not.
 
     def finish(self) -> Outcome:
@@ -56,7 +62,11 @@ class Reply:
         if prose:
             self._emit(Prose(prose))
         cut = (
-            "the text ends inside its reasoning" if in_reasoning else CUT_OFF if in_object else None
+            "the text ends inside its reasoning"
+            if in_reasoning
+            else CUT_OFF.reason
+            if in_object
+            else None
         )
         return Outcome(emotion, cut, self._scanner.read_json, self._scanner.passed_json)
 
@@ -69,18 +79,5 @@ class Reply:
 
     def _reasoning(self, text: bytes) -> None:
         if text:
-            self._scanner.line += text.count(b"\n")
+            self._scanner.cursor.line += text.count(b"\n")
             self._emit(Reasoning(text.decode()))
-
-
-def _framer(options: Options, recorder: Recorder, emit: Callable[[Event], None]) -> Framer:
-    preview = None
-    if options.partial:
-        from .partial import Preview
-
-        preview = Preview(emit, options.schema)
-    if options.items is None:
-        return Framer(recorder, options.repair, preview)
-    from .items import ItemFramer
-
-    return ItemFramer(recorder, options.items, options.repair, preview)

@@ -1,36 +1,32 @@
-"""`--repair`: mends JSON where one reading is plain, and refuses everything else.
+"""`--repair`: mends JSON where one reading is plain, and refuses everything else."""
 
-json_repair mends the structure: commas and closers. It never sees the data, because it trims
-strings, reads `tru` as text and drops what it can't place. `tokens` and `strings` read the
-scalars instead, and `structure` checks that the library's result holds each of them in order.
-"""
-
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .refusal import Refusal
-from .structure import build, top_level
+from .structure import Builder
 from .tokens import Lexer
 
 MAX_LENGTH = 1 << 20
 
 
 class Mended(NamedTuple):
-    values: list[Any]
+    texts: list[bytes]
     slips: list[str]
 
 
-def mend(text: str, went_on: bool) -> Mended | None:
-    """The objects or lists in a broken text, and what was wrong with it. None is a refusal.
+def mend(broken: bytes, went_on: bool) -> Mended | None:
+    """The objects or lists in a broken text as valid JSON, and its slips. None is a refusal.
 
-    Closers are only added or removed if the model `went_on` to another line: otherwise the
-    text may just be cut off.
+    `went_on` says that the model wrote something else after the text, so it was not cut off.
     """
-    if len(text) > MAX_LENGTH:
+    if len(broken) > 4 * MAX_LENGTH or len(text := broken.decode()) > MAX_LENGTH:
         return None
     slips: list[str] = []
+    lexer = Lexer(text, went_on, slips)
     try:
-        tokens = Lexer(text, went_on, slips).tokens()
-        values = [build(part, went_on, slips) for part in top_level(tokens)]
+        tokens = lexer.tokens()
+        # A comment may have swallowed a closer, so after one no closer is mended.
+        texts = Builder(went_on and not lexer.has_comment, slips).build(tokens)
     except Refusal:
         return None
-    return Mended(values, list(dict.fromkeys(slips))) if slips else None
+    return Mended(texts, list(dict.fromkeys(slips))) if slips else None

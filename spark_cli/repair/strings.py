@@ -17,7 +17,7 @@ _JSON_GOES_ON = re.compile(r"""[ \t]*(?:[,:}\]\r\n]|\Z|/[/*])|[ \t]+["'“‘#{\
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)|[^\\]+", re.DOTALL)
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _LOOKS_LIKE_A_MEMBER = re.compile(r"""["'”’]\s*,\s*["'“‘][^"'”’]*["'”’]\s*:""")
-_LAST_CLOSERS = re.compile(r"([^\n{}\[\]:,]*?)\s*((?:[}\]] ?)+),?\s*")
+_LAST_CLOSERS = re.compile(r"([^\n{}\[\]:,]*)(?:\n\s*)?((?:[}\]] ?)+),?\s*")
 
 
 def read_string(text: str, start: int, went_on: bool, slips: list[str]) -> tuple[str, int]:
@@ -27,10 +27,10 @@ def read_string(text: str, start: int, went_on: bool, slips: list[str]) -> tuple
     end, strays = _find_end(text, start)
     if end is None:
         rest = _LAST_CLOSERS.fullmatch(text, start + 1)
-        if not rest or strays or not went_on or not rest[1]:
+        if not rest or strays or not went_on or not rest[1].strip():
             raise Refusal
         slips.append("an unclosed string")
-        return _unescape(rest[1], slips), rest.start(2)
+        return _unescape(rest[1].rstrip(), slips), rest.start(2)
     body = text[start + 1 : end]
     if strays:
         slips.append("stray quotes in a string")

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import jsonschema_rs
 from jsonschema_rs import ValidationError
 
-from ..core.partial import pointer
 from ..errors import SparkError
-from ..jsonio import Object, loads
+from ..jsonio import Object, loads, pointer
 from .shape import Shape
 
 _QUOTED_SCALAR = re.compile(

@@ -15,6 +15,12 @@ _FILE_NAME = re.compile(r"[^,:\n]*\.(?:json|py|ya?ml|txt|schema)|[^\s,:]*/[^\s,:
 _TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean"}
 
 
+def file_of(spec: str) -> str:
+    """The file that SPEC names, if it names one."""
+    model = _MODEL.fullmatch(spec)
+    return model[1] if model and not os.path.exists(spec) else spec
+
+
 def load_schema(spec: Any) -> Schema:
     """Takes SPEC as `--schema` does, or a JSON Schema dict, a path or a Pydantic model class."""
     if isinstance(spec, dict):

@@ -2,6 +2,7 @@
 
 import os
 import select
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
@@ -13,7 +14,11 @@ STDIN, STDOUT, STDERR = 0, 1, 2
 _MOST_READ = 1 << 16
 
 
-class WriteError(SparkError):
+class FileError(SparkError):
+    """Its message names the file."""
+
+
+class WriteError(FileError):
     """An output failed, so there is no point in reading further inputs."""
 
 
@@ -22,8 +27,20 @@ def naming(action: str, name: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        kind = SparkError if action == "read" else WriteError
+        kind = FileError if action == "read" else WriteError
         raise kind(f"can't {action} {name}: {error.strerror or error}") from None
+
+
+def reserve_standard_streams() -> None:
+    """Fill any that is closed, or the next file to be opened would get its number and its text.
+
+    Stdin and stdout are opened the wrong way round, so that using them is still an error.
+    """
+    for descriptor, mode in ((STDIN, os.O_WRONLY), (STDOUT, os.O_RDONLY), (STDERR, os.O_WRONLY)):
+        try:
+            os.fstat(descriptor)
+        except OSError:
+            os.open(os.devnull, mode)
 
 
 def display_name(path: str) -> str:
@@ -72,3 +89,28 @@ def is_same_file(one: str | int, other: str | int) -> bool:
         return os.path.samestat(os.stat(one), os.stat(other))
     except OSError:
         return one == other
+
+
+class ReplacedFile:
+    """An output that keeps its old content until there is something to put in its place."""
+
+    def __init__(self, path: str, name: str) -> None:
+        self._name = name
+        self._is_emptied = False
+        with naming("open", name):
+            self._file = os.open(path, os.O_WRONLY | os.O_CREAT, 0o666)
+
+    def empty(self) -> None:
+        self._is_emptied = True
+        with naming("write to", self._name):
+            if stat.S_ISREG(os.fstat(self._file).st_mode):
+                os.ftruncate(self._file, os.lseek(self._file, 0, os.SEEK_SET))
+
+    def write(self, data: bytes) -> None:
+        if not self._is_emptied:
+            self.empty()
+        with naming("write to", self._name):
+            write_all(self._file, data)
+
+    def close(self) -> None:
+        os.close(self._file)

@@ -21,7 +21,6 @@ from rich.text import Text
 from ..events import Counts, End, Event, Partial, Problem, Prose, Reasoning, Record, Start
 from . import words
 from .files import STDERR, STDOUT, is_same_file, write_stdout
-from .output import OutputFormat, for_terminal, render
 from .plain import say
 from .screen import Screen
 
@@ -41,12 +40,10 @@ class _Name(str):
 
 
 class LiveView:
-    def __init__(self, output: OutputFormat, to_terminal: bool) -> None:
-        self._output = output
-        self._to_terminal = to_terminal
-        self._is_shared = to_terminal and is_same_file(STDOUT, STDERR)
+    def __init__(self) -> None:
+        self.is_shared = is_same_file(STDOUT, STDERR)
         self._screen = Screen(Console(stderr=True, force_terminal=True, highlight=False))
-        self._gate = words.Floodgate()
+        self._limit = words.ProblemLimit()
         self._eraser = _open_eraser()
         self._size: int | None = None
         # The reading thread writes these, and the drawing thread only reads or pops.
@@ -55,6 +52,8 @@ class LiveView:
         self._counts: Counts | None = None
         self._position = 0
         self._blocks = 0
+        self._printed = b""
+        """What stdout has for the event that is shown next, if it is this terminal."""
         self._queued = 0
         self._is_skipping = False
         self._follows_partial = False
@@ -72,9 +71,9 @@ class LiveView:
         self._size = size if size and size >= _LONG_FILE else None
         self._queue.append(_Name(name))
 
-    def write(self, events: Sequence[Event]) -> None:
-        """Write stdout's part of the events. If that is this terminal too, `show` does it."""
-        if self._is_shared or not (data := render(events, self._output)):
+    def print_stdout(self, data: bytes) -> None:
+        if self.is_shared:
+            self._printed += data
             return
         if self._eraser is not None:
             now = time.monotonic()
@@ -85,17 +84,20 @@ class LiveView:
                 self._is_visible = False
                 with suppress(OSError):
                     os.write(self._eraser, _ERASE_BELOW.encode())
-        write_stdout(for_terminal(data) if self._to_terminal else data)
+        write_stdout(data)
 
     def show(self, events: Sequence[Event], counts: Counts, position: int) -> None:
         for event in events:
-            if self._is_shared and (data := render([event], self._output)):
+            if data := self._printed:
+                self._printed = b""
                 while self._is_behind() and self._thread.is_alive():
                     time.sleep(_FRAME)  # The terminal is stdout, and no record may be skipped.
-                if not isinstance(event, Prose | Reasoning):  # Their events leave them whole.
+                if not isinstance(
+                    event, Prose | Reasoning
+                ):  # Prose stays in one piece beside its own events.
                     self._queue.append(None)
-                self._enqueue(for_terminal(data), len(data))
-            if type(event) is not Record or self._follows_partial:
+                self._enqueue(data, len(data))
+            if not isinstance(event, Record) or self._follows_partial:
                 self._show(event)
         if counts.blocks != self._blocks:  # Settle the prose above whatever the records cause.
             self._blocks = counts.blocks
@@ -118,9 +120,9 @@ class LiveView:
     def _show(self, event: Event) -> None:
         self._follows_partial = isinstance(event, Partial)
         if isinstance(event, Start):
-            self._gate = words.Floodgate()
+            self._limit = words.ProblemLimit()
         elif isinstance(event, Problem):
-            if problem := self._gate.admit(event):
+            if problem := self._limit.admit(event):
                 self._queue.append(problem)
         elif isinstance(event, Prose | Reasoning | Partial):
             was_skipping, self._is_skipping = self._is_skipping, self._is_behind()

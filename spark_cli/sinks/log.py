@@ -6,11 +6,9 @@ holds one more byte, picked by a hash of its name, for as long as it runs.
 """
 
 import os
-import stat
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import blake2b
-from uuid import uuid4
 
 from ..errors import SparkError
 from ..events import End, Event, Record, Start, encode
@@ -31,8 +29,10 @@ class Log:
         self._named_turn = turn
         self._turn = ""
         with naming("open", self._name):
-            self._file = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o666)
-            self._is_regular = stat.S_ISREG(os.fstat(self._file).st_mode)
+            # Were a pipe opened for reading too, a write would hang once its real reader left.
+            self._is_regular = os.path.isfile(path) or not os.path.exists(path)
+            access = os.O_RDWR if self._is_regular else os.O_WRONLY
+            self._file = os.open(path, access | os.O_APPEND | os.O_CREAT, 0o666)
             if self._is_regular:
                 self._check_encoding()
             if turn is not None:
@@ -54,11 +54,10 @@ class Log:
                 yield stored.record
 
     def append(self, events: Sequence[Event]) -> None:
-        """Log these events. A turn with no name is given one here that no other run has."""
         lines = []
         for event in events:
             if isinstance(event, Start):
-                self._turn = event.turn = self._named_turn or uuid4().hex
+                self._turn = event.turn
             if isinstance(event, Start | Record | End):
                 lines.append(encode(event, self._turn))
         if not lines:

@@ -6,7 +6,6 @@ from contextlib import suppress
 from ..events import Counts, End, Event, Problem, Prose, Reasoning, Record, Reset, Start
 from . import words
 from .files import STDERR, STDOUT, is_same_file, write_all, write_stdout
-from .output import OutputFormat, for_terminal, render
 
 
 def say(text: str) -> None:
@@ -16,32 +15,24 @@ def say(text: str) -> None:
 
 
 class PlainView:
-    def __init__(self, output: OutputFormat, quiet: bool, to_terminal: bool) -> None:
-        self._output = output
+    def __init__(self, quiet: bool) -> None:
         self._quiet = quiet
-        self._to_terminal = to_terminal
-        self._is_shared = not quiet and is_same_file(STDOUT, STDERR)
+        self.is_shared = not quiet and is_same_file(STDOUT, STDERR)
         self._name = ""
-        self._gate = words.Floodgate()
+        self._limit = words.ProblemLimit()
         self._open: type | None = None
         """The kind of text on the line that is not yet ended."""
 
     def begin(self, name: str, size: int | None) -> None:
         self._name = name
 
-    def write(self, events: Sequence[Event]) -> None:
-        """Write stdout's part of the events. If that is stderr's file too, `show` does it."""
-        if not self._is_shared:
-            self._write(events)
+    def print_stdout(self, data: bytes) -> None:
+        if self.is_shared:
+            say(self._end_line())
+        write_stdout(data)
 
     def show(self, events: Sequence[Event], counts: Counts, position: int) -> None:
-        if self._is_shared:
-            for event in events:
-                if self._output != "records" or type(event) is Record:
-                    say(self._end_line())
-                    self._write([event])
-                say(self._text(event))
-        elif text := "".join([self._text(e) for e in events if type(e) is not Record]):
+        if text := "".join([self._text(e) for e in events if type(e) is not Record]):
             say(text)
 
     def note(self, line: str) -> None:
@@ -49,10 +40,6 @@ class PlainView:
 
     def close(self, interrupted: bool = False) -> None:
         say(self._end_line())
-
-    def _write(self, events: Sequence[Event]) -> None:
-        if data := render(events, self._output):
-            write_stdout(for_terminal(data) if self._to_terminal else data)
 
     def _text(self, event: Event) -> str:
         if isinstance(event, End):
@@ -63,12 +50,12 @@ class PlainView:
             start = "" if self._open is type(event) else self._end_line()
             self._open = None if event.text.endswith("\n") else type(event)
             return start + words.safe(event.text)
-        if isinstance(event, Problem) and (problem := self._gate.admit(event)):
+        if isinstance(event, Problem) and (problem := self._limit.admit(event)):
             return self._end_line() + "".join(words.problem_parts(self._name, problem)) + "\n"
         if isinstance(event, Reset):
             return f"{self._end_line()}{words.one_line(self._name)}: reset: the model starts over\n"
         if isinstance(event, Start):
-            self._gate = words.Floodgate()
+            self._limit = words.ProblemLimit()
         return ""
 
     def _ending(self, end: End) -> str:

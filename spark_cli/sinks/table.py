@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..core.current import mode_of
+from ..core.records.current import mode_of
 from ..jsonio import Object, dumps, loads
 from .words import one_line
 

@@ -1,20 +1,19 @@
 """The transcript: the decoded reply in the events format, written as it arrives."""
 
 import time
+from contextlib import closing
 
 from ..events import FORMAT
 from ..jsonio import Object, dumps
 from ..signals import Signal
-from .files import naming, write_all
+from .files import ReplacedFile
 
 _LONGEST_TEXT = 1 << 20  # Even with every character escaped, a line stays within the size bound.
 
 
 class Transcript:
     def __init__(self, path: str) -> None:
-        self._name = f"the transcript {path}"
-        with naming("open", self._name):
-            self._file = open(path, "wb", buffering=0)  # noqa: SIM115 - closed by `close`
+        self._file = ReplacedFile(path, f"the transcript {path}")
         self._start = time.monotonic()
         self._is_new_turn = False
 
@@ -40,9 +39,8 @@ class Transcript:
         line: Object = {"type": kind, **fields, "t": round(time.monotonic() - self._start, 3)}
         if self._is_new_turn:
             line["format"], self._is_new_turn = FORMAT, False
-        with naming("write to", self._name):
-            write_all(self._file.fileno(), dumps(line) + b"\n")
+        self._file.write(dumps(line) + b"\n")
 
     def close(self) -> None:
-        with self._file:
+        with closing(self._file):
             self._keep_place()

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from ..events import Counts, End, Problem
+from .files import FileError
 
 MOST_PROBLEMS = 100
 """How many problems of one kind are shown in a turn. The rest are only counted."""
@@ -21,10 +22,10 @@ def one_line(text: str) -> str:
     return safe(" ".join(text.split()))
 
 
-def error_line(message: str, name: str | None = None) -> str:
+def error_line(error: Exception | str, name: str | None = None) -> str:
     """`name` is the input that the error is about."""
-    is_named = name is None or f" {name}: " in message
-    return "spark: " + one_line(message if is_named else f"{name}: {message}")
+    is_named = name is None or isinstance(error, FileError)
+    return "spark: " + one_line(str(error) if is_named else f"{name}: {error}")
 
 
 def problem_parts(name: str, problem: Problem) -> tuple[str, str, str]:
@@ -53,7 +54,7 @@ def summary(end: End) -> str:
     return tally(end.counts) + (f"; try {one_line(end.hint)}" if end.hint else "")
 
 
-class Floodgate:
+class ProblemLimit:
     """Keeps a flood of problems from burying everything else."""
 
     def __init__(self) -> None:

@@ -1,11 +1,17 @@
-"""Tells plain text from a stream by its first bytes, as early as they allow."""
+"""Tells plain text from a stream by its first bytes, as early as they allow.
+
+Each detector is given the same growing buffer, and returns None until it can tell.
+"""
 
 import re
+from functools import cache
 from typing import Literal
 
-from ..core.scan import LOOKAHEAD, OPEN_OBJECT, run_of
-from ..core.syntax import Walker
-from ..jsonio import loads
+from ..jsonio import Object, loads
+from ..scanners.scan import LOOKAHEAD, OPEN_OBJECT, run_of
+from ..scanners.syntax import Walker
+from ..scanners.whole import whole_object
+from .formats import format_of, formats
 
 Kind = Literal["text", "stream"]
 
@@ -14,33 +20,21 @@ _MOST_PREAMBLE = 1 << 16
 
 _blank = run_of(rb"\s*")
 _list_start = run_of(rb"(?:\[\s*)?")
-_FIELDS = (b"data:", b"event:", b"id:", b"retry:", b"error:", b"HTTP/")
 _PAGES = (b"<!doctype html", b"<html")
-_PREAMBLE = re.compile(rb"(?:(?::(?![^\w\s])|event:|id:|retry:)[^\r\n]*)?[\r\n]")
-_HALF_A_PREAMBLE = re.compile(rb":(?![^\w\s])|event:|id:|retry:|(?:data|error): ?\[?\w{0,4}\Z")
-_SSE = re.compile(
-    rb"(?:data|error): ?\{|data: ?\[DONE\]|event: ?error[\r\n]|HTTP/\d(?:\.\d)? \d{3}\s"
-)
-_HALF_A_STATUS = re.compile(rb"HTTP/[\d. ]{1,7}\Z")
 _FENCE = re.compile(rb"```|~~~")
-_FIRST_KEY = re.compile(rb'\{\s*"(\w{0,40})(?:"\s*(?::\s*("[^"]{0,40}"?|[^"\s])?)?)?')
-# The keys that a provider's envelope, a transcript or an error body can start with, and how
-# the value must start if the key is one that a model may well use too.
-_ENVELOPE_STARTS = {
-    **dict.fromkeys(
-        b"""choices candidates promptFeedback usageMetadata modelVersion responseId createTime
-        usage created created_at completed_at system_fingerprint prompt_filter_results citations
-        service_tier sequence_number background error detail done t format response""".split(),
-        (b"",),
-    ),
-    **dict.fromkeys(b"id object model code text role provider request_id".split(), (b'"',)),
-    b"content": (b"[",),
-    b"output": (b"[",),
-    b"type": (
-        *(b'"text"', b'"reasoning"', b'"stream_reset"', b'"error"', b'"done"'),
-        *(b'"message"', b'"message_start"', b'"response.'),
-    ),
+_FIRST_MEMBER = re.compile(rb'\{\s*(?:"(\w{0,40})(?:"\s*(?::\s*("[^"]{0,40}"?|[^"\s])?)?)?)?')
+
+# How the lines at the start of an SSE body begin, with no space after the colon and each digit as
+# a 0. A line that has come in part is matched against the same table.
+_SSE_LINES: dict[bytes, Literal["stream", "preamble"]] = {
+    **dict.fromkeys((b"data:{", b"error:{", b"data:[DONE]", b"event:error\n"), "stream"),
+    **{b"HTTP/%s 000%c" % (v, end): "stream" for v in (b"0", b"0.0") for end in b" \n"},
+    **dict.fromkeys((b"event:", b"id:", b"retry:", b"data:\n", b"data\n", b"\n"), "preamble"),
 }
+_AS_IN_THE_TABLE = bytes.maketrans(b"123456789\r", b"000000000\n")
+_COMMENT = re.compile(rb":[\w\s]")
+_ANY_FIELD = re.compile(rb"[\w-]{0,64}(?::|[\r\n]|\Z)")
+_LINE_END = re.compile(rb"[\r\n]")
 
 
 class Detector:
@@ -50,86 +44,145 @@ class Detector:
         self.held = bytearray()
         self._eager = eager
         self._start = 0
-        self._line = 0
-        self._value = bytearray()
-        self._walker = Walker()
+        self._sse = _Sse()
+        self._json: _Json | None = None
+
+    @property
+    def text_end(self) -> int:
+        """The bytes up to here are passed on as text, whatever follows them."""
+        return self._sse.text_end
 
     def feed(self, data: bytes, final: bool = False) -> Kind | None:
-        """The verdict, or None if it takes more bytes."""
         held = self.held
         held += data
         start = self._start = _blank(held, self._start, _MOST_BLANK).end()
         if start == len(held):
             return "text" if final else None
         if held[start] in b"{[":
-            return self._json(start, final)
-        head = bytes(held[start : start + 14]).lower()
-        if head.startswith(_PAGES):
-            return self._page(start, len(data), final)
+            self._json = self._json or _Json(self._eager)
+            return self._json.judge(held, start, final)
+        head, limit = bytes(held[start : start + 14]).lower(), start + _MOST_PREAMBLE
+        if head.startswith(
+            _PAGES
+        ):  # A proxy's error page, unless a fence shows that a model wrote it.
+            if _FENCE.search(held, max(start, len(held) - len(data) - 2), limit):
+                return "text"
+            return "stream" if final or len(held) >= limit else None
         if any(page.startswith(head) for page in _PAGES):
             return "text" if final else None
-        return self._sse(start, final)
+        return self._sse.judge(held, start, final)
 
-    def _page(self, start: int, added: int, final: bool) -> Kind | None:
-        """A proxy's error page, unless a fence shows that a model wrote it."""
+
+class _Sse:
+    """A field with an unknown name looks like prose, and prose must not wait. So it goes out as
+    text, and the input still becomes a stream if a provider's payload follows only such lines.
+    """
+
+    def __init__(self) -> None:
+        self.text_end = 0
+        self._line = self._searched = 0
+
+    def judge(self, held: bytearray, start: int, final: bool) -> Kind | None:
         limit = start + _MOST_PREAMBLE
-        if _FENCE.search(self.held, max(start, len(self.held) - added - 2), limit):
-            return "text"
-        return "stream" if final or len(self.held) >= limit else None
-
-    def _sse(self, start: int, final: bool) -> Kind | None:
-        held, limit = self.held, start + _MOST_PREAMBLE
-        pos = self._line = max(self._line, start)
-        while not _SSE.match(held, pos, limit):
-            if not (line := _PREAMBLE.match(held, pos, limit)):
+        self._line = max(self._line, start)
+        while True:
+            ending = _LINE_END.search(held, max(self._line, self._searched), limit)
+            end = self._searched = ending.end() if ending else min(len(held), limit)
+            line = bytes(held[self._line : min(end, self._line + 128)])
+            role = _role_of(line)
+            if role == "stream" and not self.text_end:
+                return "stream"
+            if role == "stream" and (ending or final):
+                payload = _object_in(bytes(held[self._line : end]).partition(b":")[2])
+                return "stream" if payload and format_of(payload) else "text"
+            if role == "text":
+                return "text"
+            if role == "unknown":
+                self.text_end = len(held) if end == limit else end
+            if not ending:
                 break
-            pos = self._line = line.end()
-        else:
-            return "stream"
-        rest = bytes(held[pos : pos + 16])
-        may_be = _HALF_A_PREAMBLE.match(held, pos) or _HALF_A_STATUS.match(rest)
-        if len(held) >= limit and pos > start:
-            return "stream"  # Nothing but keep-alive comments so far.
-        if len(held) >= limit or not (may_be or any(f.startswith(rest) for f in _FIELDS)):
-            return "text"
-        if not final:
-            return None
-        was_cut = rest.startswith(b"data:") or held.endswith((b"\n\n", b"\r\n\r\n"))
-        return "stream" if was_cut or (pos > start and rest) else "text"
+            self._line = end
+        if self.text_end:
+            return "text" if final or len(held) >= limit else None
+        if len(held) >= limit:
+            return "stream" if self._line > start else "text"  # Only keep-alive comments so far.
+        was_cut = line.startswith(b"data:") or held.endswith((b"\n\n", b"\r\n\r\n"))
+        return (
+            None if not final else "stream" if was_cut or (self._line > start and line) else "text"
+        )
 
-    def _starts_envelope(self, start: int, limit: int) -> bool | None:
-        """Whether an envelope can start with the first member. None if it is too early to say."""
-        held = self.held
-        member = _FIRST_KEY.match(held, start, limit)
-        if not member:
-            return None if bytes(held[start:limit]).strip() in (b"", b"{") else False
-        is_growing = member.end() == len(held)
-        if member[2] is None:
-            return None if is_growing else False
-        values = _ENVELOPE_STARTS.get(bytes(member[1]), ())
-        if member[2].startswith(values):
-            return True
-        return None if is_growing and any(v.startswith(member[2]) for v in values) else False
 
-    def _json(self, start: int, final: bool) -> Kind | None:
-        held, limit = self.held, start + LOOKAHEAD
+def _role_of(line: bytes) -> Literal["stream", "preamble", "unknown", "text"] | None:
+    name, colon, value = line.translate(_AS_IN_THE_TABLE).partition(b":")
+    plain = name + colon + value.lstrip(b" ")
+    for opening, role in _SSE_LINES.items():
+        if plain.startswith(opening):
+            return role
+    if _COMMENT.match(line):
+        return "preamble"
+    if line == b":" or any(opening.startswith(plain) for opening in _SSE_LINES):
+        return None
+    return "unknown" if _ANY_FIELD.match(line) else "text"
+
+
+class _Json:
+    """Judges by the first object: by its first member if that is enough, or else by all of it."""
+
+    def __init__(self, eager: bool) -> None:
+        self._eager = eager
+        self._value = bytearray()
+        self._walker = Walker()
+
+    def judge(self, held: bytearray, start: int, final: bool) -> Kind | None:
+        limit = start + LOOKAHEAD
         start = _list_start(held, start, limit).end()
-        is_familiar = self._starts_envelope(start, limit)
+        is_familiar = _starts_envelope(held, start, limit)
         if is_familiar is None:
             return None if not final and len(held) < limit else "text"
         if not is_familiar and (self._eager or held[start] != OPEN_OBJECT):
             return "text"
-        self._value += held[start + len(self._value) :]
-        verdict = self._walker.run(self._value)
-        if verdict == "more":
-            is_cut_envelope = is_familiar and not self._eager
-            return None if not final else "stream" if is_cut_envelope else "text"
-        if verdict != "whole":
-            return "text"
-        try:
-            value = loads(bytes(self._value[: self._walker.pos]))
-        except ValueError:
-            return "text"
-        from .providers import format_of, is_error_body
+        value = None if self._value else whole_object(held, start)[1]
+        if value is None:
+            self._value += held[start + len(self._value) :]
+            verdict = self._walker.run(self._value)
+            if verdict == "more":
+                is_cut_envelope = is_familiar and not self._eager
+                return None if not final else "stream" if is_cut_envelope else "text"
+            value = (
+                _object_in(bytes(self._value[: self._walker.pos])) if verdict == "whole" else None
+            )
+        from .formats.errors import is_error_body
 
-        return "stream" if format_of(value) or is_error_body(value) else "text"
+        return "stream" if value and (format_of(value) or is_error_body(value)) else "text"
+
+
+def _object_in(text: bytes) -> Object | None:
+    try:
+        value = loads(text)
+    except ValueError:
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _starts_envelope(held: bytearray, start: int, limit: int) -> bool | None:
+    """Whether an envelope can start with the first member. None if it is too early to say."""
+    member = _FIRST_MEMBER.match(held, start, limit)
+    is_growing = (member.end() if member else start) == len(held)
+    if not member or member[2] is None:
+        return None if is_growing else False
+    values = first_members().get(member[1].decode(), ())
+    if member[2].startswith(values):
+        return True
+    return None if is_growing and any(value.startswith(member[2]) for value in values) else False
+
+
+@cache
+def first_members() -> dict[str, tuple[bytes, ...]]:
+    """Each key that an envelope can start with, and the ways in which its value can start."""
+    from .formats.errors import FIRST_MEMBERS
+
+    members: dict[str, tuple[bytes, ...]] = {}
+    for entry in " ".join([FIRST_MEMBERS, *(f.first_members for f in formats().values())]).split():
+        key, _, value = entry.partition(":")
+        members[key] = (*members.get(key, ()), value.encode())
+    return members

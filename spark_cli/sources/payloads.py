@@ -8,9 +8,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from ..core.scan import excerpt, run_of
-from ..core.syntax import TOO_LARGE, Walker
 from ..jsonio import MAX_BYTES, loads_clean, loads_exact
+from ..scanners.faults import NEVER_CLOSED, TOO_LARGE
+from ..scanners.scan import excerpt, run_of
+from ..scanners.syntax import Walker
+from ..scanners.whole import whole_object
 
 _between_documents = run_of(rb"(?:[\s\[\],]|\xef\xbb\xbf){0,256}")
 _between_fields = run_of(rb"[ \t]*")
@@ -75,7 +77,7 @@ class PayloadReader:
                 return True
             if buffer.startswith(b"{"):
                 self._walker, self._has_documents, self._is_lost = Walker(), True, False
-                return self._whole_line()
+                return self._whole_document()
         end = buffer.find(b"\n", self._searched)
         if self._is_skipping:
             self._take(end + 1 or len(buffer))
@@ -84,23 +86,21 @@ class PayloadReader:
         if (len(buffer) if end < 0 else end) + len(self._data) > MAX_BYTES:
             self._is_skipping, self._searched = True, 0
             self._data.clear()
-            return Payload("lost", TOO_LARGE, self._line)
+            return Payload("lost", TOO_LARGE.reason, self._line)
         if end < 0:
             self._searched = len(buffer)
             return False
         line = self._line
         return self._field(self._take(end + 1)[:-1], line)
 
-    def _whole_line(self) -> Payload | bool:
-        """Fast path: a document that is one line needs no walking."""
-        end = self._buffer.find(b"\n", 0, 1 << 16)
-        try:
-            value = loads_clean(bytes(self._buffer[: max(end, 0)]))
-        except ValueError:
+    def _whole_document(self) -> Payload | bool:
+        """Fast path: a document that has wholly arrived needs no walking."""
+        end, value = whole_object(self._buffer, most=1 << 16)
+        if value is None:
             return True
-        self._walker = None
+        line, self._walker = self._line, None
         self._take(end)
-        return Payload("json", value, self._line)
+        return Payload("json", value, line)
 
     def _document(self, walker: Walker) -> Payload | bool:
         verdict = walker.run(self._buffer)
@@ -110,7 +110,7 @@ class PayloadReader:
         if verdict == "whole":
             return _parse(self._take(walker.pos), "json", line)
         self._is_skipping = self._is_lost = True
-        return Payload("lost", walker.fault, line)
+        return Payload("lost", (walker.fault or NEVER_CLOSED).reason, line)
 
     def _field(self, text: bytes, line: int) -> Payload | bool:
         if not text.strip():

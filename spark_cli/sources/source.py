@@ -1,15 +1,12 @@
 """Picks the reader for an input, by name or by detection."""
 
 from collections.abc import Callable
-from typing import Literal, Protocol, get_args
+from typing import Protocol
 
 from ..errors import SparkError
 from ..signals import DONE, EMPTY, Signal
 from .detect import Detector
-
-FormatName = Literal[
-    "auto", "text", "events", "llm-logs", "openai", "responses", "anthropic", "gemini", "ollama"
-]
+from .formats import NAMES, FormatName
 
 
 class _Reader(Protocol):
@@ -41,26 +38,36 @@ class Source:
         send: Callable[[Signal], None],
         warn: Callable[[int, str], None],
     ) -> None:
-        if name not in get_args(FormatName):
-            raise SparkError(f"--from takes one of {', '.join(get_args(FormatName))}, not {name!r}")
+        if name not in NAMES:
+            raise SparkError(f"--from takes one of {', '.join(NAMES)}, not {name!r}")
         self._send = send
         self._warn = warn
         self._detector = Detector(eager=anywhere)
+        self._text = _PlainText(send)
+        self._sent = 0
+        """How much of what the detector holds has gone out as text."""
         self._reader = None if name == "auto" else self._open(name)
 
     def feed(self, data: bytes, final: bool = False) -> None:
-        if not self._reader and (kind := self._detector.feed(data, final)):
+        if not self._reader:
+            detector = self._detector
+            kind = detector.feed(data, final)
+            if detector.text_end > self._sent:
+                self._text.feed(bytes(detector.held[self._sent : detector.text_end]))
+                self._sent = detector.text_end
+            if not kind:
+                return
             self._reader = self._open("text" if kind == "text" else None)
-            data = bytes(self._detector.held)
+            data = bytes(detector.held[self._sent :])
             self._detector = Detector(eager=False)
-        if self._reader and data:
+        if data:
             self._reader.feed(data)
-        if self._reader and final:
+        if final:
             self._reader.finish()
 
     def _open(self, name: str | None) -> _Reader:
         if name == "text":
-            return _PlainText(self._send)
+            return self._text
         from .stream import StreamSource
 
         return StreamSource(name, self._send, self._warn)

@@ -1,24 +1,30 @@
-"""Reads back what spark wrote: records, events or a log, in any mix."""
+"""Reads back what spark wrote: records, events or a log, in any mix.
+
+A record may have a field named `event` too. So a line is an event only if it has an event's whole
+shape, and if it belongs to a turn or could hardly be anything else.
+"""
 
 import codecs
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
-from ..events import check_format
-from ..jsonio import Object, dumps, loads
+from ..core.records.current import mode_of
+from ..events import FORMAT, check_format
+from ..jsonio import Object, dumps, loads, loads_spelled
 from .utf8 import refuse_utf16
 
-_FIELD_OF_EVENT = {
-    "start": "format",
-    "prose": "text",
-    "reasoning": "text",
-    "partial": "open",
-    "record": "record",
-    "problem": "reason",
-    "reset": "event",
-    "end": "counts",
+_FIELDS = {
+    "prose": {"text"},
+    "reasoning": {"text"},
+    "partial": {"value", "open"},
+    "record": {"record"},
+    "problem": {"kind", "line", "reason", "text"},
+    "reset": set(),
+    "end": {"status", "counts", "exit_code"},
 }
+_MAY_BE_ROUNDED = re.compile(rb"[\d.]{17}|\d[eE]-\d{3}")
 
 
 class Stored(NamedTuple):
@@ -26,11 +32,17 @@ class Stored(NamedTuple):
     turn: str | None
     mode: str | None
     """None for a bare record."""
-    written: bytes | None = None
+    line: bytes
+    is_bare: bool = False
 
     @property
     def json(self) -> bytes:
-        return self.written or dumps(self.record)
+        if self.is_bare:
+            return self.line
+        is_exact = not _MAY_BE_ROUNDED.search(self.line)
+        return dumps(
+            self.record if is_exact else loads_spelled(self.line)["record"], len(self.line)
+        )
 
 
 def read_stored(
@@ -38,7 +50,7 @@ def read_stored(
 ) -> Iterator[Stored]:
     """The records, one at a time. `report` gets each line that can't be read, and its number."""
     modes: dict[str | None, str | None] = {}
-    latest_turn = None
+    latest_turn, is_in_turn = None, False
     for number, line in enumerate(chain.from_iterable(map(bytes.splitlines, lines)), 1):
         if number == 1:
             refuse_utf16(line)
@@ -49,37 +61,45 @@ def read_stored(
             value = loads(line)
         except ValueError:
             value = None
-        if not isinstance(value, dict):
-            report(number, line)
-            continue
-        event = _event_name(value)
-        if event is None and latest_turn is not None and value.keys() >= {"event", "turn"}:
+        event = _event_name(value, is_in_turn) if isinstance(value, dict) else None
+        if not isinstance(value, dict) or (not event and _is_damaged_event(value, modes)):
             report(number, line)
             continue
         turn = None if event is None else _name(value.get("turn", latest_turn))
         if event == "start":
             check_format(value["format"], "this")
-            latest_turn = turn
-        if only_turn is not None and turn != only_turn:
-            continue
-        if event == "start":
-            modes[turn] = _name(value.get("mode"))
-        elif event == "record":
-            yield Stored(value["record"], turn, modes.get(turn))
-        elif event is None:
-            yield Stored(value, None, None, line)
+            latest_turn, is_in_turn, modes[turn] = turn, True, _name(value.get("mode"))
+        elif event == "end":
+            is_in_turn = False
+        elif only_turn is None or turn == only_turn:
+            if event == "record":
+                yield Stored(value["record"], turn, modes.get(turn), line)
+            elif event is None:
+                yield Stored(value, None, None, line, is_bare=True)
 
 
-def _event_name(value: Object) -> str | None:
-    """A raw record may have a field named event too, so the rest of the shape must match."""
-    event = value.get("event")
-    if not isinstance(event, str) or _FIELD_OF_EVENT.get(event) not in value:
+def _event_name(value: Object, is_in_turn: bool) -> str | None:
+    event, version = value.get("event"), value.get("format")
+    if event == "start" and isinstance(version, int | float):
+        is_later = version > FORMAT and value.keys() <= {"event", "format", "turn"}
+        return event if is_later or value.keys() >= {"turn", "mode"} else None
+    if not isinstance(event, str) or event not in _FIELDS or not value.keys() >= _FIELDS[event]:
         return None
+    others = value.keys() - _FIELDS[event] - {"event", "turn", "tool"}
     if event == "record":
-        return event if isinstance(value["record"], dict) else None
-    if event in ("reset", "prose", "reasoning"):
-        return event if value.keys() <= {"event", "text", "turn"} else None
-    return event
+        record = value["record"]
+        if not isinstance(record, dict):
+            return None
+        is_ours = is_in_turn or (not others and ("turn" in value or mode_of(record) != "raw"))
+        return event if is_ours else None
+    if event in ("reset", "prose", "reasoning", "partial"):
+        return event if is_in_turn and not others else None
+    return event if is_in_turn or isinstance(value.get("counts"), dict) else None
+
+
+def _is_damaged_event(value: Object, turns: dict[str | None, Any]) -> bool:
+    """In a log, a line that names an event and a turn is no record, even if it is misspelled."""
+    return bool(turns) and value.keys() >= {"event", "turn"}
 
 
 def _name(value: Any) -> str | None:

@@ -6,10 +6,12 @@
 import re
 from collections.abc import Callable
 
+from ..events import Cause
 from ..jsonio import Object
-from ..signals import DONE, EMPTY, RESET, Signal
+from ..signals import DONE, EMPTY, Signal, signal
+from .formats import format_of, formats
+from .formats.errors import error_in, message_of
 from .payloads import Payload, PayloadReader
-from .providers import FORMATS, Said, error_in, format_of, message_of
 from .utf8 import Encoder
 
 _LONGEST_MESSAGE = 2000
@@ -22,16 +24,17 @@ class StreamSource:
         self, name: str | None, send: Callable[[Signal], None], warn: Callable[[int, str], None]
     ) -> None:
         self._name = name
+        self._format = formats()[name]() if name else None
         self._send = send
         self._warn = warn
         self._payloads = PayloadReader()
         self._text, self._reasoning = Encoder(), Encoder()
         self._line = 1
-        self._refusal = ""
+        self._refusal = b""
         self._is_done = False
         self._is_blank = True
         self._is_understood = False
-        self._stray = ""
+        self._description = ""
         """What the input looks like, in case none of it is understood."""
 
     def feed(self, data: bytes) -> None:
@@ -44,13 +47,13 @@ class StreamSource:
             self._take(payload)
         if self._is_blank:
             self._send(EMPTY)
-        elif not self._is_understood and self._stray:
+        elif not self._is_understood and self._description:
             expected = (
                 f"in the {self._name} format" if self._name else "a known stream (see --from)"
             )
-            self._error(f"the input is not {expected}: {self._stray}")
-        if self._payloads.is_torn and self._name == "gemini":
-            self._is_done = False  # Any of its chunks may say STOP, not only the last.
+            self._pass_on(signal("error", f"the input is not {expected}: {self._description}"))
+        if self._payloads.is_torn and self._format and self._format.needs_whole_input:
+            self._is_done = False
         self._end_turn()
 
     def _take(self, payload: Payload) -> None:
@@ -59,64 +62,73 @@ class StreamSource:
             self._read(payload.value)
         elif payload.kind == "error":
             error = error_in(payload.value) if isinstance(payload.value, dict) else None
-            self._error(error or message_of(payload.value))
+            self._pass_on(signal("error", error or message_of(payload.value)))
         elif payload.kind == "sentinel":
-            self._is_done |= self._name in ("openai", "events")
+            self._is_done |= bool(self._format and self._format.ends_at_sentinel)
         elif payload.kind == "lost":
-            self._say(Said("lost", payload.value))
+            self._pass_on(signal("lost", payload.value))
         elif payload.kind == "other":
             title = re.search(r"<title>([^<]+)", payload.value, re.IGNORECASE)
-            self._stray = title[1] if title else self._stray or payload.value
+            self._description = title[1] if title else self._description or payload.value
 
     def _read(self, payload: Object) -> None:
         if not self._is_understood:
             name = format_of(payload)
-            self._name = self._name or name
+            if name and not self._name:
+                self._name, self._format = name, formats()[name]()
             self._is_understood = name is not None and name == self._name
-            self._stray = self._stray or (f"it looks like {name}" if name else "unknown JSON")
-        for said in FORMATS[self._name].read(payload) if self._name else ():
-            self._say(said)
-        is_read = self._name == "events" and payload.get("type") == "error"
-        if not is_read and (error := error_in(payload)):
-            self._error(error)
+            self._description = self._description or (
+                f"it looks like {name}" if name else "unknown JSON"
+            )
+        signals = []
+        if self._format:
+            if self._format.starts_turn(payload, self._is_done):
+                self._end_turn()
+                self._format, self._is_understood = type(self._format)(), True
+                self._send(
+                    Signal("turn", _valid(signal("turn", self._format.turn_name(payload)).text))
+                )
+            signals = list(self._format.read(payload))
+        if (error := error_in(payload)) and all(
+            found.text != signal("error", error).text for found in signals
+        ):
+            signals.append(signal("error", error))
+        for found in signals:
+            if found.text or found.type not in ("text", "reasoning", "refusal"):
+                self._pass_on(found)
 
-    def _say(self, said: Said) -> None:
-        what, text = said.what, said.text if isinstance(said.text, str) else ""
-        if what in ("text", "reasoning", "refusal") and not text:
-            return
+    def _pass_on(self, found: Signal) -> None:
         self._is_understood = True
-        if what in ("text", "reasoning") and self._is_done and self._name == "events":
-            self._say(Said("turn"))
-        if what == "text":
+        if found.type == "text":
             self._is_done = False
-            self._send(Signal("text", self._text.encode(text)))
-        elif what == "reasoning":
-            self._send(Signal("reasoning", self._reasoning.encode(text)))
-        elif what == "refusal":
-            self._refusal = (self._refusal + text)[:_LONGEST_MESSAGE]
-        elif what == "error":
-            self._error(text, said.cause)
-        elif what == "lost":
-            self._warn(self._line, f"an event can't be read: {text}")
-            self._error("a part of the stream can't be read", "gap")
-        elif what == "done":
+            self._send(Signal("text", self._text.join_pairs(found.text)))
+        elif found.type == "reasoning":
+            self._send(Signal("reasoning", self._reasoning.join_pairs(found.text)))
+        elif found.type == "refusal":
+            self._refusal += found.text if len(self._refusal) < 4 * _LONGEST_MESSAGE else b""
+        elif found.type == "error":
+            self._error(found.text, found.cause)
+        elif found.type == "lost":
+            self._warn(self._line, f"an event can't be read: {found.text.decode()}")
+            self._error(b"a part of the stream can't be read", "gap")
+        elif found.type == "done":
             self._is_done = True
-        elif what == "stream_reset":
-            self._text, self._refusal, self._is_done = Encoder(), "", False
-            self._send(RESET)
         else:
-            self._end_turn()
-            self._send(Signal("turn", Encoder().encode(text, final=True)))
+            self._text, self._refusal, self._is_done = Encoder(), b"", False
+            self._send(found)
 
-    def _error(self, message: str, cause: str = "error") -> None:
-        self._is_understood = True
-        self._send(Signal("error", Encoder().encode(message[:_LONGEST_MESSAGE], final=True), cause))
+    def _error(self, message: bytes, cause: Cause) -> None:
+        self._send(Signal("error", _valid(message), cause))
 
     def _end_turn(self) -> None:
         if rest := self._text.encode("", final=True):
             self._send(Signal("text", rest))
         if self._refusal:
-            self._error(f"the model refused: {self._refusal}", "refusal")
+            self._error(b"the model refused: " + self._refusal, "refusal")
         if self._is_done:
             self._send(DONE)
-        self._refusal, self._is_done = "", False
+        self._refusal, self._is_done = b"", False
+
+
+def _valid(message: bytes) -> bytes:
+    return Encoder().encode(message.decode(errors="surrogatepass")[:_LONGEST_MESSAGE], final=True)

@@ -3,8 +3,8 @@
 import codecs
 from collections.abc import Callable
 
-from ..core.scan import NEWLINE
 from ..errors import SparkError
+from ..scanners.scan import NEWLINE
 
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
@@ -15,7 +15,11 @@ def refuse_utf16(head: bytes) -> None:
 
 
 class Cleaner:
-    """Drops a BOM and replaces bad bytes. `warn` gets the line of the first, in its place."""
+    """Drops a BOM and replaces bad bytes.
+
+    `warn` is called once, with the line of the first bad byte, after the text before that byte has
+    been written. So the warning has the same place for any chunking.
+    """
 
     def __init__(self, write: Callable[[bytes], None], warn: Callable[[int], None]) -> None:
         self._write = write
@@ -61,3 +65,7 @@ class Encoder:
             except UnicodeEncodeError:
                 self._may_hold_half = True
         return self._pairs.decode(text.encode("utf-16-le", "surrogatepass"), final).encode()
+
+    def join_pairs(self, text: bytes) -> bytes:
+        """`encode` for a text that was encoded with its surrogates let through."""
+        return self.encode(text.decode(errors="surrogatepass"))

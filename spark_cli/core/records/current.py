@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TypeGuard
 
-from ..jsonio import Object
+from ...jsonio import Object
 from .vocabulary import KINDS
 
 

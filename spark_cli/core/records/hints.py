@@ -1,9 +1,8 @@
 """When a turn gives nothing, names the flags that would have helped."""
 
-from ..events import Problem
-from ..jsonio import Object
-from .objects import CUT_OFF
-from .options import Options
+from ...jsonio import Object
+from ...scanners.faults import Fault
+from ..options import Options
 
 _MOST_TRIES = 10
 
@@ -14,16 +13,12 @@ class Hints:
         self._flags: dict[str, str] = {}
         self._rejected = 0
 
-    def note(self, problem: Problem) -> None:
-        if problem.kind == "dropped":
-            self._add("--raw")
-        elif problem.kind == "malformed" and problem.reason != CUT_OFF:
-            is_list = problem.text.lstrip("[ \t\n").startswith("{") and problem.text[0] == "["
-            is_broken = problem.text.startswith("{") and not problem.reason.startswith("no list")
-            if is_list and self._options.items != ".":
-                self._add("--items", ".")
-            elif is_broken and not self._options.repair:
-                self._add("--repair")
+    def note_malformed(self, fault: Fault, text: str) -> None:
+        is_list = text.startswith("[") and text.lstrip("[ \t\n").startswith("{")
+        if fault.kind != "cut" and is_list and self._options.items != ".":
+            self._add("--items", ".")
+        elif fault.kind == "syntax" and text.startswith("{") and not self._options.repair:
+            self._add("--repair")
 
     def note_rejected(self, value: Object) -> None:
         """An object that didn't fit may only have quoted numbers, or wrap the real records."""
@@ -37,7 +32,9 @@ class Hints:
             for name, item in value.items():
                 if isinstance(item, list) and item and isinstance(item[0], dict):
                     self._add("--items", name[:80])
-                    return
+                    break
+        if not self._options.raw:
+            self._add("--raw")
 
     def best(self, passed_json: bool) -> str | None:
         if passed_json and not self._options.anywhere:

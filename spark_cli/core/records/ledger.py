@@ -1,4 +1,4 @@
-"""Once per turn: gives records their ids, skips duplicates and links revisions.
+"""Gives records their ids, skips duplicates and links revisions, within one turn.
 
 Only hashes are kept, so the memory for a key doesn't depend on the size of its record. They are
 Python's own (SipHash), which differ from run to run and are never stored.
@@ -6,9 +6,8 @@ Python's own (SipHash), which differ from run to run and are never stored.
 
 from collections.abc import Callable, Sequence
 
-from orjson import OPT_SORT_KEYS
-
-from ..jsonio import Object, dumps
+from ...events import Counts
+from ...jsonio import Object, dumps
 
 KeyOf = Callable[[Object], str | None]
 
@@ -19,8 +18,8 @@ class Ledger:
     """`prefix` goes before the names of the two fields that it sets: `id` and `revises`."""
 
     def __init__(self, key_of: KeyOf, prefix: str) -> None:
-        self.id_field = prefix + "id"
-        self.revises_field = prefix + "revises"
+        self._id_field = prefix + "id"
+        self._revises_field = prefix + "revises"
         self._key_of = key_of
         self._last_id = 0
         self._latest: dict[str | int, tuple[int, int]] = {}
@@ -28,33 +27,36 @@ class Ledger:
     def new_turn(self) -> None:
         self._latest.clear()
 
-    def admit(self, record: Object) -> bool:
+    def admit(self, record: Object, size: int, counts: Counts) -> bool:
         """Number a record whose id is 0. Returns False, and leaves it alone, for a duplicate."""
-        key, content = self._identify(record)
+        key, content = self._identify(record, size)
         if latest := self._latest.get(key):
             if latest[0] == content:
+                counts.duplicates += 1
                 return False
-            record[self.revises_field] = latest[1]
-        self._last_id = record[self.id_field] = self._last_id + 1
+            counts.revisions += 1
+            record[self._revises_field] = latest[1]
+        self._last_id = record[self._id_field] = self._last_id + 1
         self._latest[key] = content, self._last_id
         return True
 
     def recall(self, record: Object) -> None:
         """Take up a record that an earlier run of this turn numbered."""
-        bare = {name: record[name] for name in record if name not in (self.revises_field, "_file")}
-        number, bare[self.id_field] = bare[self.id_field], 0
-        key, content = self._identify(bare)
+        bare = {name: record[name] for name in record if name not in (self._revises_field, "_file")}
+        number, bare[self._id_field] = bare[self._id_field], 0
+        key, content = self._identify(bare, None)
         self._latest[key] = content, number
         self._last_id = max(self._last_id, number)
 
-    def _identify(self, record: Object) -> tuple[str | int, int]:
-        content = dumps(record, OPT_SORT_KEYS)
+    def _identify(self, record: Object, size: int | None) -> tuple[str | int, int]:
+        content = dumps(record, size, True)
         key = self._key_of(record)
-        if key is not None and len(key) <= _LONGEST_KEY:
-            return key, hash(content)
-        # Any two keys could collide, not just two versions of one, so a key gets twice the bits.
-        long_key = content if key is None else key.encode()
-        return hash(long_key) << 64 ^ hash(long_key + b"\0"), hash(content)
+        if key is None:
+            return hash(content) << 64 ^ hash(content + b"\0"), hash(content)
+        # A key's hash must differ from that of every other key in the turn, so it has 128 bits.
+        return key if len(key) <= _LONGEST_KEY else hash(key) << 64 ^ hash(key + "\0"), hash(
+            content
+        )
 
 
 def by_fields(names: Sequence[str]) -> KeyOf:
@@ -62,6 +64,6 @@ def by_fields(names: Sequence[str]) -> KeyOf:
 
     def key_of(record: Object) -> str | None:
         values = [record.get(name) for name in names]
-        return None if None in values else dumps(values, OPT_SORT_KEYS).decode()
+        return None if None in values else dumps(values, sort=True).decode()
 
     return key_of

@@ -1,28 +1,30 @@
 """From finished objects to records: the vocabulary or a schema, then the ledger."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
-from ..errors import SparkError
-from ..events import Counts, Event, Problem, ProblemKind, Record
-from ..jsonio import Object, dumps
+from ...errors import SparkError
+from ...events import Counts, Event, Problem, ProblemKind, Record, RecordLines
+from ...jsonio import Object, dumps
+from ...scanners.faults import Fault
+from ...scanners.scan import Buffer, excerpt
+from ..options import Options
 from . import vocabulary
 from .hints import Hints
 from .ledger import Ledger, by_fields
-from .options import Options
-from .scan import Buffer, excerpt
 
 
 class Recorder:
     """Emits records and problems and counts them. Ids run on from one turn to the next."""
 
-    def __init__(self, options: Options, emit: Callable[[Event], None]) -> None:
+    def __init__(self, options: Options, events: list[Event]) -> None:
         self.counts = Counts()
         self.hints = Hints(options)
         self.earlier = 0
         """Records that this turn had before the present reply."""
+        self.only_json = False
         self.filename: str | None = None
         self._options = options
-        self._emit = emit
+        self._events = events
         self._ledger = (
             Ledger(by_fields([self._renamed(key, keyed=True) for key in options.keys]), "_")
             if options.raw
@@ -50,30 +52,35 @@ class Recorder:
     def problem(self, kind: ProblemKind, line: int, reason: str, text: Buffer = b"") -> None:
         count = "warnings" if kind == "warning" else kind
         setattr(self.counts, count, getattr(self.counts, count) + 1)
-        problem = Problem(kind, line, reason, excerpt(text))
-        self.hints.note(problem)
-        self._emit(problem)
+        self._events.append(Problem(kind, line, reason, excerpt(text)))
 
-    def _normalize(self, value: Object, line: int, written: bytes | None) -> None:
+    def malformed(self, line: int, fault: Fault, text: Buffer) -> None:
+        self.hints.note_malformed(fault, excerpt(text))
+        self.problem("malformed", line, fault.reason, text)
+
+    @property
+    def takes_unread_lines(self) -> bool:
+        return self.only_json and self._is_plain and self.filename is None
+
+    def unread_lines(self, lines: list[bytes]) -> None:
+        self.counts.records += len(lines)
+        self._events.append(RecordLines({}, b"\n".join(lines), None))
+
+    def _normalize(self, value: Object, line: int, text: bytes, as_written: bool) -> None:
         try:
             record = vocabulary.normalize(value)
         except vocabulary.Dropped as reason:
-            self._reject("dropped", str(reason), value, line, written)
+            self._reject("dropped", str(reason), value, line, text if as_written else None)
             return
         options = self._options
         if options.about is not None:
             record.setdefault("about", options.about)
         if options.target_language is not None:
             record["target_language"] = options.target_language
-        if self._admit(record):
-            self._record(record, None, record)
+        self._record(record, None, record, len(text), True)
 
-    def _keep(self, value: Object, line: int, written: bytes | None) -> None:
-        if self._is_plain and self.filename is None:
-            self.counts.records += 1
-            self._emit(Record(value, written or dumps(value), value))
-            return
-        options, instance = self._options, None
+    def _keep(self, value: Object, line: int, text: bytes, as_written: bool) -> None:
+        options, instance, written = self._options, None, text if as_written else None
         if options.schema:
             fit = options.schema.check(value, options.repair)
             if fit.fault:
@@ -87,23 +94,19 @@ class Recorder:
             value, written = self._make_room(value, line), None
         if options.keys:
             value = {"_id": 0, **value}
-            if not self._admit(value):
-                return
-        self._record(value, written, value if instance is None else instance)
+        self._record(
+            value, written, value if instance is None else instance, len(text), bool(options.keys)
+        )
 
-    def _admit(self, record: Object) -> bool:
-        if not self._ledger.admit(record):
-            self.counts.duplicates += 1
-            return False
-        if self._ledger.revises_field in record:
-            self.counts.revisions += 1
-        return True
-
-    def _record(self, data: Object, written: bytes | None, value: object) -> None:
+    def _record(
+        self, data: Object, written: bytes | None, value: object, size: int, has_id: bool
+    ) -> None:
+        if has_id and not self._ledger.admit(data, size, self.counts):
+            return
         if self.filename is not None:
             data["_file"] = self.filename
         self.counts.records += 1
-        self._emit(Record(data, written or dumps(data), value))
+        self._events.append(Record(data, written or dumps(data, size), value))
 
     def _reject(
         self, kind: ProblemKind, reason: str, value: Object, line: int, written: bytes | None

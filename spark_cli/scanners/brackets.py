@@ -48,7 +48,7 @@ class Brackets:
                     self.skim(text, pos)
                     return True
             elif byte == QUOTE:
-                self.quote = QUOTE if pos == at + 1 else 0  # Else the whole string matched.
+                self.quote = QUOTE if pos == at + 1 else 0  # A longer match is a whole string.
             else:
                 self.skim(text, at)
                 self.quote = byte if self.last in b"{[,:" else 0  # Else it is an apostrophe.

@@ -9,18 +9,18 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ..events import Partial
-from ..jsonio import Object, loads
-from .scan import BACKSLASH
-from .syntax import LARGE, Walker
+from ...events import Partial
+from ...jsonio import Object, loads, pointer
+from ...scanners.scan import BACKSLASH
+from ...scanners.syntax import LARGE, Walker
 
 if TYPE_CHECKING:
-    from ..schema import Schema
+    from ...schema import Schema
 
 EVERY_CHUNK = 4096
 GROWTH = 32
 
-_MOST_VALUES = 400_000  # To write a list, orjson reserves some 250 bytes for each element.
+_MOST_VALUES = 400_000
 _HIGH_SURROGATE = re.compile(rb"\\u[dD][89abAB]\w\w")
 
 
@@ -58,7 +58,7 @@ class Preview:
         try:
             data = loads(head + walker.closers)
         except ValueError:
-            return  # A number beyond all range: the framer reports it when the object ends.
+            return  # A number beyond all range: the reader reports it when the object ends.
         if self._schema:
             self._schema.shape.fill(data)
         if (data, pointer) != self._shown:
@@ -69,11 +69,6 @@ class Preview:
         if self._pointer[0] != walker.token:
             self._pointer = walker.token, pointer(walker.steps())
         return self._pointer[1]
-
-
-def pointer(steps: list[str | int]) -> str:
-    """The JSON Pointer for a path."""
-    return "".join(["/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps])
 
 
 def _without_half_pair(head: bytes) -> bytes:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from ..jsonio import Object
+from ...jsonio import Object
 
 KINDS = frozenset({"line", "expression", "card", "relay", "answer", "root"})
 
@@ -22,7 +22,9 @@ class Dropped(Exception):
 def normalize(value: Object) -> Object:
     """The record for an object, with a placeholder for its id. Raises `Dropped`."""
     written = value.get("type")
-    kind = written.strip().lower() if type(written) is str else None
+    kind = written if type(written) is str else None
+    if kind and kind not in KINDS:
+        kind = kind.strip().lower()
     record: Object = {"id": 0, "kind": kind}
     if kind not in KINDS:
         kind = record["kind"] = "extra"

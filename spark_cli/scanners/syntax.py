@@ -9,6 +9,7 @@ from functools import cache
 from typing import Literal
 
 from ..jsonio import MAX_BYTES, MAX_DEPTH, loads
+from .faults import TOO_DEEP, TOO_LARGE, Fault
 from .scan import (
     BACKSLASH,
     COLON,
@@ -21,9 +22,6 @@ from .scan import (
     run_of,
     whitespace,
 )
-
-TOO_LARGE = f"larger than {MAX_BYTES >> 20} MiB"
-TOO_DEEP = f"nested deeper than {MAX_DEPTH} levels"
 
 LARGE = 2 << 20
 """Past this size a value is walked in strides, and `path` no longer has the right indexes."""
@@ -74,16 +72,17 @@ class Walker:
         self.token = 0
         """Where the latest string or word starts."""
         self.settled = 0
-        """The text up to here needs only closers to be valid."""
+        """The text up to here becomes valid if its closers are added."""
         self.openers: list[int] = []
         """Where each open object or list starts."""
         self.closers = b""
         """What would close them all."""
         self.path: list[int | Buffer] = []
         """For each of them, the current index, or the current key as written."""
-        self.fault = ""
+        self.fault: Fault | None = None
         self._state = _VALUE
         self._list_at = list_at
+        self.is_plain = list_at is None
 
     @property
     def in_string(self) -> bool:
@@ -185,7 +184,7 @@ class Walker:
         if _SCALAR.fullmatch(text, self.token, pos):
             return self._value_ended()
         word = bytes(text[self.token : pos])
-        fault = f"{word[:40].decode()} is not a JSON value"
+        fault = Fault("syntax", f"{word[:40].decode()} is not a JSON value")
         is_torn = text[pos] == NEWLINE and (
             _SCALAR.fullmatch(word + b"0")
             or any(constant.startswith(word) for constant in (b"true", b"false", b"null"))
@@ -210,16 +209,16 @@ class Walker:
             return "more"
         if text[after] == NEWLINE:
             self.pos = after
-            return self._torn("a string is not closed on its line")
+            return self._torn(Fault("syntax", "a string is not closed on its line"))
         what = "a bad escape" if text[pos] == BACKSLASH else "a control character"
-        return self._broken(f"{what} in a string")
+        return self._broken(Fault("syntax", f"{what} in a string"))
 
     def _value_ended(self) -> Verdict | None:
         self.settled = self.pos
         self._state = _COMMA
         return None if self.openers else "whole"
 
-    def _torn(self, fault: str) -> Verdict | None:
+    def _torn(self, fault: Fault) -> Verdict | None:
         """A newline split a token. That is damage if text follows, and a cut-off if none does."""
         self.fault = fault
         self._state = _TORN
@@ -228,8 +227,8 @@ class Walker:
     def _unexpected(self, text: Buffer, pos: int) -> Verdict:
         self.pos = pos
         found = text[pos : pos + 4].decode(errors="ignore")[:1]
-        return self._broken(f"expected {_EXPECTED[self._state]}, found {found!r}")
+        return self._broken(Fault("syntax", f"expected {_EXPECTED[self._state]}, found {found!r}"))
 
-    def _broken(self, fault: str) -> Verdict:
+    def _broken(self, fault: Fault) -> Verdict:
         self.fault = fault
         return "broken"

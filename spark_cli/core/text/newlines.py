@@ -1,6 +1,6 @@
 """Makes every line end in LF."""
 
-from .scan import NEWLINE, RETURN
+from ...scanners.scan import NEWLINE, RETURN
 
 
 class Newlines:

@@ -1,0 +1,1 @@
+"""Third stage: makes records of finished objects."""

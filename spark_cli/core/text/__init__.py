@@ -1,0 +1,1 @@
+"""First stage: splits a reply into reasoning, prose and the text that holds JSON."""

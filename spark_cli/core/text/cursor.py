@@ -1,0 +1,46 @@
+"""A position in the part of a reply that is not yet sorted into prose and JSON."""
+
+from ...scanners.scan import LOOKAHEAD, NEWLINE
+
+
+class Cursor:
+    """What a reader can't judge yet it leaves here, and meets again with the next text."""
+
+    def __init__(self) -> None:
+        self.data = b""
+        self.pos = 0
+        self.line = 1
+        self.at_line_start = True
+        self.is_final = False
+        """The reply is over, and the last newline in `data` only stands for its end."""
+        self._found: dict[bytes, int] = {}
+
+    def add(self, text: bytes) -> None:
+        self.data, self.pos = self.data[self.pos :] + text, 0
+        self._found.clear()
+
+    def find(self, byte: bytes) -> int:
+        """The next place of a byte, or the end. It is remembered, so no text is searched twice."""
+        found = self._found.get(byte, -1)
+        if found < self.pos:
+            found = self.data.find(byte, self.pos)
+            found = self._found[byte] = len(self.data) if found < 0 else found
+        return found
+
+    def line_end(self) -> int:
+        """Just past the newline, or the end of what has come of this line."""
+        return min(self.find(b"\n") + 1, len(self.data))
+
+    def peek_line(self, start: int) -> bytes:
+        return self.data[start : min(self.line_end(), start + LOOKAHEAD)]
+
+    def take(self, end: int) -> bytes:
+        if text := self.data[self.pos : end]:
+            self.pos = end
+            self.line += text.count(NEWLINE)
+            self.at_line_start = text[-1] == NEWLINE
+        return text
+
+    def take_prose(self, end: int) -> bytes:
+        text = self.take(end)
+        return text[:-1] if self.is_final and end == len(self.data) else text

@@ -1,0 +1,60 @@
+"""Tells what a run of backticks or tildes is: a fence, plain text, or too early to say.
+
+A verdict rests on at most `LOOKAHEAD` bytes from the run, so it is the same for any chunking.
+"""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from ...scanners.scan import LOOKAHEAD
+
+_FENCE = re.compile(rb"(`{3,}|~{3,})([ \t]*)([^\s`{\[]*)")
+_FEW_MARKS = re.compile(rb"`{1,2}|~{1,2}")
+_JSON_START = re.compile(rb"""[ \t]*(?=(?:\[[ \t]*)?\{[ \t]*["'\n]|\[[ \t]*\n|\{\}|\{\w+:)""")
+_MAYBE_JSON_START = re.compile(rb"[\s\[]*(?:\{[ \t]*\w*)?")
+_ENDS_LIKE_JSON = re.compile(rb"[{}\[\],](?:[ \t]*(?:```+|~~~+))?\s*$")
+
+
+class Undecided(Enum):
+    WAIT = auto()
+
+
+WAIT = Undecided.WAIT
+
+
+class Fence(NamedTuple):
+    marker: bytes
+    name: str
+    body: int | None = None
+    """If JSON starts on the fence's own line, how far from the first mark."""
+    is_bare: bool = False
+
+    def closes(self, marker: bytes) -> bool:
+        return self.is_bare and self.marker.startswith(marker)
+
+
+@lru_cache(maxsize=32)  # A reply uses the same few fence lines again and again.
+def fence_at(line: bytes, leads_line: bool, names: frozenset[str]) -> Fence | Undecided | None:
+    """Judge the run that starts `line`: the rest of a line, or up to `LOOKAHEAD` bytes of it."""
+    is_whole = line.endswith(b"\n")
+    wait = WAIT if not is_whole and len(line) < LOOKAHEAD else None
+    match = _FENCE.match(line)
+    if not match:
+        return wait if _FEW_MARKS.fullmatch(line) else None
+    marker, name, rest = match[1], match[3].decode(errors="ignore").casefold(), match.end()
+    if not leads_line and (match[2] or not name):
+        return wait if match.end(1) == len(line) else None
+    if name in names and (json := _JSON_START.match(line, rest)):
+        # After prose, only the end of the line tells a block from an example in a sentence.
+        if not leads_line and (wait or (is_whole and not _ENDS_LIKE_JSON.search(line, rest))):
+            return wait
+        return Fence(marker, name, json.end())
+    if leads_line:
+        if marker.startswith(b"`") and line.find(b"`", rest) >= 0:
+            return None
+        return Fence(marker, name, None, not line[match.end(1) :].strip()) if is_whole else wait
+    if is_whole:
+        return None if line[rest:].strip() else Fence(marker, name)
+    return wait if _MAYBE_JSON_START.fullmatch(line, rest) else None

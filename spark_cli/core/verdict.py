@@ -1,0 +1,36 @@
+"""How a turn ended, as pure functions of what it saw."""
+
+from typing import NamedTuple
+
+from ..events import Cause, Counts, End
+
+
+class Failure(NamedTuple):
+    cause: Cause
+    message: str
+
+
+BROKEN = Failure("broken", "the stream stopped without an ending (a broken connection)")
+
+
+def failures_of(reported: list[Failure], is_done: bool, cut: str | None) -> list[Failure]:
+    """Add what the input shows without saying so: that it just stopped, or stopped in mid-value."""
+    if not is_done and all(failure.cause == "gap" for failure in reported):
+        return [BROKEN, *reported]
+    return [Failure("cut", cut)] if cut and not reported else reported
+
+
+def judge(counts: Counts, earlier: int, failures: list[Failure], strict: bool) -> End:
+    """`earlier` counts the records that the turn had before this reply."""
+    has_records = counts.records + earlier > 0
+    if failures:
+        cause = next((f.cause for f in failures if f.cause != "length"), failures[0].cause)
+        error = "; ".join(failure.message for failure in failures)
+        if has_records and cause != "broken":
+            return End("partial", None, counts, cause, error, exit_code=3)
+        return End("failed", None, counts, cause, error, exit_code=4)
+    is_all_rejected = counts.rejected and not counts.records + counts.duplicates
+    is_flawed = counts.rejected or counts.warnings or not has_records
+    return End(
+        "completed", None, counts, exit_code=int(bool(is_all_rejected or (strict and is_flawed)))
+    )

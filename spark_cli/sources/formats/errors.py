@@ -1,0 +1,29 @@
+"""Errors in the shapes that the providers share."""
+
+from typing import Any
+
+from ...jsonio import Object, dig, dumps
+
+FIRST_MEMBERS = 'error detail type:"error" object:" code:" request_id:"'
+
+_FIELDS = {"error", "type", "code", "message", "status", "param", "object", "request_id"}
+
+
+def error_in(payload: Object) -> str | None:
+    """The provider's own message, if a payload reports an error."""
+    if payload.get("error"):
+        return message_of(payload["error"])
+    if "error" in (payload.get("type"), payload.get("object")):
+        return message_of(payload)
+    return message_of(payload["detail"]) if payload.keys() == {"detail"} else None
+
+
+def message_of(error: Any) -> str:
+    message = dig(error, "message") or error
+    return message if isinstance(message, str) else dumps(message).decode()
+
+
+def is_error_body(payload: Object) -> bool:
+    """Stricter than `error_in`, since a model's own object may have a field named error."""
+    has_shape = payload.keys() <= _FIELDS or payload.keys() == {"detail"}
+    return bool(error_in(payload) and (has_shape or dig(payload, "error", "message")))

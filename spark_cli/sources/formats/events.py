@@ -1,0 +1,42 @@
+"""The lines of a transcript."""
+
+from typing import get_args
+
+from ...events import Cause, check_format
+from ...jsonio import Object, dig
+from ...signals import Signal, signal
+from .base import Format, Signals
+from .errors import error_in
+
+
+class Reader(Format):
+    first_members = """t format text:" type:"text" type:"reasoning" type:"stream_reset" type:"error"
+        type:"done" """
+    ends_at_sentinel = True
+
+    @staticmethod
+    def recognises(payload: Object) -> bool:
+        kind = payload.get("type")
+        if payload.keys() >= {"type", "t", "format"}:
+            return True
+        if kind in ("text", "reasoning"):
+            return isinstance(payload.get("text"), str)
+        return kind in ("stream_reset", "error", "done") and "error" not in payload
+
+    def starts_turn(self, payload: Object, is_done: bool) -> bool:
+        has_text = payload.get("type") in ("text", "reasoning") and bool(payload.get("text"))
+        return type(payload.get("format")) is int or (is_done and has_text)
+
+    def read(self, payload: Object) -> Signals:
+        check_format(payload.get("format"), "this transcript")
+        kind, cause = payload.get("type"), dig(payload, "cause")
+        if kind == "error":
+            yield signal("error", error_in(payload), cause if cause in get_args(Cause) else "error")
+        elif kind in ("stream_reset", "done"):
+            yield Signal(kind)
+        elif kind in ("text", "reasoning") and isinstance(payload.get("text"), str):
+            yield signal(kind, payload["text"])
+        elif (
+            kind == "text" or "text" in payload
+        ):  # Other types may be added, but text can't be lost.
+            yield signal("lost", "it is not a text event with a string for its text")
