@@ -4,14 +4,15 @@ import asyncio
 import json
 import os
 import pty
-import shutil
+import random
 import subprocess
 import sys
 import threading
 import time
 from contextlib import suppress
+from statistics import median
 
-from measure import SPARK, best, peak_memory
+from measure import SPARK, best, peak_memory, ratios, times
 
 from spark_cli import stream
 
@@ -19,18 +20,59 @@ LINES = 200_000
 SED = "LC_ALL=C sed {} '/^```spark/,/^```/{{/^```/!p}}'"
 
 
+_random = random.Random(0)
+
+
+def _words(letters, shortest, longest):
+    return [
+        "".join(_random.choices(letters, k=_random.randint(shortest, longest))) for _ in range(5000)
+    ]
+
+
+WORDS = {
+    "ja-JP": _words("改札口出入駅東西南北線乗換のりばはこちらですカタナ", 2, 4),
+    "ko-KR": _words("개찰구동쪽출입역서남북선환승타는곳여기니다", 2, 4),
+    "es-ES": _words("aeiouaeioulnrstdcmpñáéó", 3, 8),
+}
+
+
+def phrase(language, count=3):
+    return " ".join(_random.choices(WORDS[language], k=count))
+
+
 def line(n):
-    """A vocabulary line of about 210 bytes, with a key of its own."""
+    """A vocabulary line of varied Japanese, Korean and Spanish words, with a key of its own."""
+    source, target = _random.sample(list(WORDS), 2)
     record = {
         "type": "line" if n % 2 else "expression",
         "n": n,
-        "source": f"改札口はこちらです {n}",
-        "translation": f"The ticket gate is this way {n}",
-        "pronunciation": "kaisatsuguchi",
-        "language": "ja-JP",
-        "translation_language": "en",
+        "source": phrase(source).capitalize(),
+        "translation": phrase(target),
+        "pronunciation": phrase("es-ES", 2),
+        "language": source,
+        "translation_language": target,
     }
     return json.dumps(record, ensure_ascii=False) + "\n"
+
+
+def indented(folder, count, as_list=False):
+    """Blocks of one indented object of about 1.4 KB, or of the list that is inside it."""
+    path = folder / f"indented-{as_list}.txt"
+    with path.open("w", encoding="utf-8") as file:
+        for n in range(count):
+            rows = [
+                {
+                    "name": phrase("es-ES", 2),
+                    "note": phrase("ja-JP"),
+                    "price": n / 4,
+                    "tags": ["a", "b"],
+                }
+                for _ in range(7)
+            ]
+            value = {"id": n, "title": phrase("ko-KR"), "paid": True, "rows": rows}
+            text = json.dumps(rows if as_list else value, indent=2, ensure_ascii=False)
+            file.write(f"Here is the next one.\n```spark\n{text}\n```\n")
+    return path
 
 
 def reply(folder, count):
@@ -43,19 +85,24 @@ def reply(folder, count):
 
 
 def throughput(folder):
-    path = reply(folder, LINES)
-    sed = f"{SED.format('-n')} {path}"
-    commands = {
-        "sed and jq": f"{sed} | jq -c .",
-        "parse -q --raw": f"{SPARK} parse -q --raw {path}",
-        "parse -q": f"{SPARK} parse -q {path}",
-    }
-    if shutil.which("jaq"):
-        commands["sed and jaq"] = f"{sed} | jaq -c ."
-    times = best(commands.values(), rounds=7)
-    yield "input", f"{path.stat().st_size / LINES:.0f} bytes a line", ""
-    for name, seconds in zip(commands, times, strict=True):
-        yield name, f"{seconds:.2f} s of CPU", f"{seconds / times[0]:.2f} x"
+    lines, objects = reply(folder, LINES), indented(folder, 10_000)
+    for name, path, command, jq in (
+        ("indented objects", objects, "parse -q --raw", "."),
+        ("their elements", objects, "parse -q --raw --items rows", ".rows[]"),
+        ("lines", lines, "parse -q --raw", "."),
+        ("lines", lines, "parse -q", "."),
+    ):
+        peer, ours = times(
+            [f"{SED.format('-n')} {path} | jq -c '{jq}'", f"{SPARK} {command} {path}"], 7
+        )
+        size = f"{path.stat().st_size / 1e6:.0f} MB"
+        yield (
+            name,
+            size,
+            command,
+            f"{median(ours):.2f} s against {median(peer):.2f} s",
+            ratios(ours, peer),
+        )
 
 
 def startup(folder):
@@ -64,8 +111,12 @@ def startup(folder):
         f"{sys.executable} -c 'import typer, orjson'",
         f"{SPARK} parse {folder}/one 2>/dev/null",
     ]
-    peer, ours = best(commands, rounds=40, measure="wall")
-    yield "start-up", f"{ours * 1000:.0f} ms against {peer * 1000:.0f} ms", f"{ours / peer:.2f} x"
+    peer, ours = zip(*(best(commands, rounds=10, measure="wall") for _ in range(5)), strict=True)
+    yield (
+        "start-up",
+        f"{median(ours) * 1000:.0f} ms against {median(peer) * 1000:.0f} ms",
+        ratios(ours, peer),
+    )
 
 
 def _delays(command, count):

@@ -17,8 +17,8 @@ import atheris
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 with atheris.instrument_imports(include=["spark_cli"]):
-    import spark_cli.core.items
-    import spark_cli.core.partial
+    import spark_cli.core.values.items
+    import spark_cli.core.values.partial
     import spark_cli.repair
     import spark_cli.sources.stream
     from spark_cli import Parser, Partial, Problem, Record

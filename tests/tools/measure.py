@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 SPARK = str(Path(sys.executable).with_name("spark"))
@@ -25,11 +26,21 @@ def run(command):
     return Usage(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, child.returncode)
 
 
-def best(commands, rounds=5, measure="cpu"):
-    """Each command's least time. They take turns, so that noise falls on all alike."""
+def times(commands, rounds=5, measure="cpu"):
+    """Each command's time in each round. They take turns, so that noise falls on all alike."""
     runs = [[run(command) for command in commands] for _ in range(rounds)]
     assert all(usage.code == 0 for usages in runs for usage in usages), commands
-    return [min(getattr(usage, measure) for usage in usages) for usages in zip(*runs, strict=True)]
+    return [[getattr(usage, measure) for usage in usages] for usages in zip(*runs, strict=True)]
+
+
+def best(commands, rounds=5, measure="cpu"):
+    return list(map(min, times(commands, rounds, measure)))
+
+
+def ratios(ours, peer):
+    """The range and the median of the ratios, round by round."""
+    found = sorted(a / b for a, b in zip(ours, peer, strict=True))
+    return f"{found[0]:.2f} to {found[-1]:.2f} x, median {median(found):.2f}"
 
 
 def timed(command):
