@@ -1,6 +1,6 @@
 """What a parser reports. `as_dict` gives an event as `--output events` writes it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
 from .errors import SparkError
@@ -75,6 +75,8 @@ class Record(_Event):
     data: Object
     json: bytes
     value: Any
+    tool: str | None = None
+    _id_prefix: str | None = field(default=None, repr=False, compare=False)
 
     @property
     def record(self) -> Any:
@@ -82,7 +84,7 @@ class Record(_Event):
         return self.value
 
     def as_dict(self) -> Object:
-        return {"event": self.event, "record": self.data}
+        return {"event": self.event, **_present(tool=self.tool), "record": self.data}
 
 
 class RecordLines(Record):
@@ -93,13 +95,22 @@ class RecordLines(Record):
 
 @dataclass(slots=True)
 class Problem(_Event):
-    """Something that gave no record, was mended, or deserves a warning."""
+    """Something that gave no record, was mended, or deserves a warning.
+
+    If it is about a whole object, `data` is that object. `errors` has an invalid one's faults.
+    """
 
     event: ClassVar[Literal["problem"]] = "problem"
     kind: ProblemKind
     line: int
     reason: str
     text: str = ""
+    data: Object | None = None
+    errors: list[str] | None = None
+
+    def as_dict(self) -> Object:
+        fields = {"kind": self.kind, "line": self.line, "reason": self.reason, "text": self.text}
+        return {"event": self.event, **fields, **_present(data=self.data, errors=self.errors)}
 
 
 @dataclass(slots=True)
@@ -140,12 +151,30 @@ class End(_Event):
     error: str | None = None
     hint: str | None = None
     exit_code: int = 0
+    absent_keys: list[str] = field(default_factory=list)
+    """The `--key` fields that none of the records had."""
+    suits_extract: bool = False
+    """There was JSON outside any block, which `spark extract` would read."""
 
     def as_dict(self) -> Object:
-        return {"event": self.event, **asdict(self)}
+        return {
+            "event": self.event,
+            "status": self.status,
+            "emotion": self.emotion,
+            "counts": {name: getattr(self.counts, name) for name in Counts.__slots__},
+            "cause": self.cause,
+            "error": self.error,
+            "hint": self.hint,
+            "exit_code": self.exit_code,
+            **_present(absent_keys=self.absent_keys or None),
+        }
 
 
 Event = Start | Prose | Reasoning | Partial | Record | Problem | Reset | End
+
+
+def _present(**fields: Any) -> Object:
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def check_format(version: Any, subject: str) -> None:
@@ -158,5 +187,8 @@ def encode(event: Event, turn: str | None = None) -> bytes:
     """The event as one line of JSON, labelled with `turn` if one is given."""
     label = {} if turn is None else {"turn": turn}
     if isinstance(event, Record):
-        return b'%s,"record":%s}' % (dumps({"event": "record", **label})[:-1], event.json)
+        return b'%s,"record":%s}' % (
+            dumps({"event": "record", **label, **_present(tool=event.tool)}, 0)[:-1],
+            event.json,
+        )
     return dumps({"event": event.event, **label, **event.as_dict()})

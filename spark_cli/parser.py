@@ -37,7 +37,7 @@ class Parser:
         schema: Any = None,
         key: str | Iterable[str] = (),
         items: str | None = None,
-        repair: bool = False,
+        repair: bool | None = None,
         partial: bool = False,
         from_: FormatName = "auto",
         about: str | None = None,
@@ -45,19 +45,28 @@ class Parser:
         strict: bool = False,
         filename: str | None = None,
         turn: str | None = None,
+        extract: bool = False,
+        last: bool = False,
+        unique: bool = False,
+        with_turn: bool = False,
     ) -> None:
         self._options = Options(
             fences=_several(fence) or ("spark",),
-            anywhere=anywhere,
-            raw=raw or schema is not None,
-            schema=_schema(schema),
+            anywhere=anywhere or extract,
+            raw=raw or extract or schema is not None,
+            schema=_schema(schema, extract),
             keys=_several(key),
             items=items,
-            repair=repair,
+            repair=extract if repair is None else repair,
             partial=partial,
             about=about,
             target_language=_language(target_language),
             strict=strict,
+            extract=extract,
+            last=last,
+            unique=unique,
+            with_turn=with_turn,
+            detects_format=from_ == "auto",
         )
         self._format = from_
         self._name = turn
@@ -114,7 +123,7 @@ class Parser:
         """Go on to another input. Ids keep rising; it is a new turn unless `turn` was given."""
         self._turn, self._has_signals = None, False
         self._events.clear()
-        self._recorder.filename = filename
+        self._recorder.labels = {} if filename is None else {"_file": filename}
         self._is_finished = False
         self._start_input()
 
@@ -145,7 +154,10 @@ class Parser:
             self._recorder.new_reply(same_turn=self._name is not None or not self._turns)
             self._turns += 1
             self._turn = Turn(self._options, self._recorder, self._events.append)
+            given = name
             name = self._name or (self.name_turn() if self.name_turn else name or str(self._turns))
+            if self._options.with_turn:
+                self._recorder.labels["_turn"] = given or name
             self._events.append(Start(name, self._options.mode))
             if self.on_signal:
                 self.on_signal(Signal("turn"))
@@ -176,12 +188,12 @@ def _several(names: str | Iterable[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
 
 
-def _schema(spec: Any) -> "Schema | None":
+def _schema(spec: Any, checks_formats: bool) -> "Schema | None":
     if spec is None:
         return None
-    from .schema import load_schema
+    from .schema import Checking, load_schema
 
-    return load_schema(spec)
+    return load_schema(spec, Checking(checks_formats))
 
 
 def _language(text: str | None) -> str | None:

@@ -75,6 +75,8 @@ def blocks(draw):
 
 
 FRAGMENTS = [
+    *("Here: ", "x = ", "(", ")", "<answer>", "</answer>", "<|im_end|>", "[/THINK]", "```text\n"),
+    *("\x1b[0m", "\x1b[2D\x1b[K\n", "\x1b[", '["a"]', "[1, 2]", "{\n", "{}", "{name}", "："),
     *("```spark\n", "```\n", "```", "```json\n", "~~~spark", "````", "```py\n", "`", "spark"),
     *("\n", "\n", "\r\n", "\r", "\f", " ", "  ", "> ", "- ", "1. ", "words", "출", "\ufeff"),
     *("<think>", "</think>", "[emotion:joy]", "[emo", "data: ", "//", "'", "\\", "tru", "1"),
@@ -87,6 +89,7 @@ soup = st.lists(
 option_sets = st.fixed_dictionaries(
     {
         "raw": st.just(True),
+        "extract": st.booleans(),
         "anywhere": st.booleans(),
         "repair": st.booleans(),
         "partial": st.booleans(),

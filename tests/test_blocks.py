@@ -178,7 +178,7 @@ def test_anywhere_reads_other_json(text):
 
 
 def test_anywhere_leaves_links_and_code_alone():
-    text = f"[a link](x)\n[\n1]\n```python\n{A}\n```\n"
+    text = f"[a link](x)\n[\n1]\n```python\nx = 1\n{A}\n```\n"
     result = raw(text, anywhere=True)
     assert (result.records, result.prose) == ([], text)
 
@@ -193,7 +193,12 @@ def test_anywhere_goes_back_to_prose_after_a_broken_object():
     ("text", "options", "hint"),
     [
         (block(A), {}, "--raw"),
-        (f"```json\n{A}\n```\n", {}, "--anywhere"),
+        (f"```json\n{A}\n```\n", {}, "--anywhere --raw"),
+        (f"So {A} it is.", {"raw": True}, "--anywhere"),
+        ("```json\n[{'a': 1}]\n```", {"raw": True}, "--anywhere --items . --repair"),
+        (block(f'{{"my rows": [{A}], "n": 1}}'), {"schema": "a int"}, "--items 'my rows'"),
+        (block(f'{{"rows": [{A}]}}'), {"raw": True, "items": "row"}, "--items rows"),
+        (block('{"a": oops}'), {"raw": True}, None),
         (f"{A}\n", {"raw": True}, "--anywhere"),
         (block(f"[{A}]"), {"raw": True}, "--items ."),
         (block(f'{{"rows": [{A}]}}'), {}, "--items rows --raw"),

@@ -15,7 +15,12 @@ CASES = [row for path in sorted((TESTS / "cases").glob("*.jsonl")) for row in ro
 def test_case(case, size, tmp_path, capfdbinary):
     reply = tmp_path / "reply"
     reply.write_bytes(case["input"].encode())
-    args = ["parse", str(reply), *case["args"], *(["--chunk-size", str(size)] if size else [])]
+    args = [
+        case.get("command", "parse"),
+        str(reply),
+        *case["args"],
+        *(["--chunk-size", str(size)] if size else []),
+    ]
 
     def run(*more):
         with pytest.raises(SystemExit) as stop:

@@ -105,7 +105,7 @@ def test_a_record_comes_after_many_unclosed_lines():
 def test_unclosed_lines_are_walked_a_bounded_number_of_times(monkeypatch):
     steps, step = [], syntax.Walker._between_tokens
     monkeypatch.setattr(syntax.Walker, "_between_tokens", lambda *a: steps.append(1) or step(*a))
-    text = block(*['{"v": ['] * 2000)
+    text = block(OK, *['{"v": ['] * 2000)
     feed(split(text, 3), raw=True)
     assert len(text) / 4 < len(steps) < 2 * len(text)
 

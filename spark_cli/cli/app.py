@@ -15,7 +15,7 @@ from ..sinks.files import reserve_standard_streams
 from ..sinks.plain import say
 from ..sinks.words import error_line
 from .current import current
-from .parse import parse
+from .parse import extract, parse
 from .prompt import prompt
 from .replay import replay
 
@@ -47,8 +47,8 @@ def _spark(
 
     \b
     Examples:
+      llm 'Three dogs, as JSON' | spark extract
       llm -s "$(spark prompt)" 'Translate: Sortie' | spark parse
-      spark replay reply.txt | spark parse --raw
       spark current turns.log --table
     """
 
@@ -73,16 +73,22 @@ def _with_exit_code(command: Callable[_P, int]) -> Callable[_P, int]:
     return run
 
 
-app.command()(_with_exit_code(parse))
-app.command()(_with_exit_code(prompt))
-app.command()(_with_exit_code(replay))
-app.command()(_with_exit_code(current))
+_COMMANDS: list[Callable[..., int]] = [extract, parse, prompt, replay, current]
+for _command in _COMMANDS:
+    app.command()(_with_exit_code(_command))
 
 
 def main() -> None:
     reserve_standard_streams()
     gc.freeze()
     gc.set_threshold(20_000)  # Records hold no cycles, so frequent collections only cost time.
+    # typer reads the signature of every command on each run, so leave it only the one in use.
+    named = [
+        each
+        for each in app.registered_commands
+        if each.callback and each.callback.__name__ in sys.argv[1:2]
+    ]
+    app.registered_commands = named or app.registered_commands
     try:
         app(prog_name="spark")
     except OSError as error:  # The commands report their own, so this came from --help or the like.

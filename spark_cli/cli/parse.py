@@ -1,103 +1,100 @@
-"""`spark parse`: its flags."""
+"""`spark extract` and `spark parse`: one engine with different defaults."""
 
 import os
 from contextlib import ExitStack, closing
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 from ..errors import SparkError
 from ..parser import Parser
 from ..sinks.files import STDERR
 from ..sinks.plain import PlainView
 from ..sinks.stdout import OutputFormat, Stdout
-from ..sources.formats import NAMES, FormatName
+from . import flags
 from .overlap import refuse_overlap
 from .run import Run, View
 from .shared import clean, torn_line_reporter
 
 
+def extract(
+    files: flags.Replies = None,
+    schema: flags.Schema = None,
+    output: flags.Output = "records",
+    items: flags.Items = None,
+    last: flags.Last = False,
+    unique: flags.Unique = False,
+    strict: flags.Strict = False,
+    quiet: flags.Quiet = False,
+    with_filename: flags.WithFilename = False,
+    repair: flags.Repair = True,
+    partial: flags.Partial = False,
+    key: flags.Keys = None,
+    from_: flags.From = "auto",
+    save: flags.Save = None,
+    log: flags.Log = None,
+    turn: flags.Turn = None,
+    fence: flags.Fences = None,
+    chunk_size: flags.ChunkSize = None,
+) -> int:
+    """Write the JSON that any reply gives as its answer, as JSON Lines.
+
+    \b
+    Examples:
+      llm 'Three dogs, as JSON' | spark extract
+      spark extract --schema 'name, age int' reply.txt | jq .name
+
+    \b
+    Exit codes:
+      0  the reply ended whole, gave an answer, and nothing was rejected
+      1  it has no JSON answer, or something was malformed or invalid
+      2  bad flags, a bad schema, or a failed read or write
+      3  the reply was cut short, and the turn has records
+      4  the same with no record, an empty input, or a broken connection
+    """
+    return _read_replies(**locals(), extract=True)
+
+
 def parse(
-    files: Annotated[
-        list[str] | None, Argument(metavar="[FILE]...", help="Replies. None, or -, is stdin.")
-    ] = None,
-    fence: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="The block name to look for. Default: spark. Repeatable."),
-    ] = None,
-    anywhere: Annotated[
-        bool, Option("--anywhere", help="Also read json and unnamed fences, and unfenced JSON.")
-    ] = False,
+    files: flags.Replies = None,
     raw: Annotated[
         bool, Option("--raw", help="Keep every object as it is: no vocabulary, ids or skipping.")
     ] = False,
-    schema: Annotated[
-        str | None,
-        Option(
-            metavar="SPEC",
-            help="Like --raw, but keep only what fits: a JSON Schema (file or inline), "
-            "'name, age int', or a Pydantic model (file.py:Model, module:Model).",
-        ),
-    ] = None,
-    key: Annotated[
-        list[str] | None,
-        Option(
-            metavar="FIELD",
-            help="What identifies a --raw or --schema record, to find repeats and revisions. "
-            "Repeatable.",
-        ),
-    ] = None,
-    items: Annotated[
-        str | None,
-        Option(metavar="PATH", help="The records are the elements of this list: items, a.b or ."),
-    ] = None,
-    repair: Annotated[
-        bool, Option("--repair", help="Mend JSON where one reading is plain.")
+    schema: flags.Schema = None,
+    output: flags.Output = "records",
+    repair: flags.Repair = False,
+    partial: flags.Partial = False,
+    strict: flags.Strict = False,
+    quiet: flags.Quiet = False,
+    anywhere: Annotated[
+        bool, Option("--anywhere", help="Also read json and unnamed fences, and unfenced JSON.")
     ] = False,
-    partial: Annotated[
-        bool, Option("--partial", help="Also stream the unfinished record, as events.")
-    ] = False,
-    from_: Annotated[
-        FormatName,
-        Option(
-            "--from",
-            metavar="FORMAT",
-            help=f"{', '.join(NAMES[:-1])} or {NAMES[-1]}.",
-        ),
-    ] = "auto",
-    output: Annotated[
-        OutputFormat, Option(metavar="FORMAT", help="records, events or sse.")
-    ] = "records",
-    save: Annotated[str | None, Option(metavar="FILE", help="Also write the transcript.")] = None,
-    log: Annotated[str | None, Option(metavar="FILE", help="Also append to this log.")] = None,
-    turn: Annotated[
-        str | None, Option(metavar="NAME", help="Name the turn; with --log, continue it.")
-    ] = None,
+    items: flags.Items = None,
+    last: flags.Last = False,
+    unique: flags.Unique = False,
+    key: flags.Keys = None,
+    with_filename: flags.WithFilename = False,
+    from_: flags.From = "auto",
+    save: flags.Save = None,
+    log: flags.Log = None,
+    turn: flags.Turn = None,
+    fence: flags.Fences = None,
     about: Annotated[
         str | None, Option(metavar="ID", help="Put about on each record that has none.")
     ] = None,
     target_language: Annotated[
         str | None, Option(metavar="TAG", help="Put target_language on each record.")
     ] = None,
-    with_filename: Annotated[
-        bool, Option("--with-filename", "-H", help="Put _file on each record.")
-    ] = False,
-    chunk_size: Annotated[
-        int | None, Option(metavar="N", min=1, help="Parse in pieces of up to N bytes.")
-    ] = None,
-    strict: Annotated[
-        bool, Option("--strict", help="Exit 1 on any problem or warning, or with no record.")
-    ] = False,
-    quiet: Annotated[bool, Option("--quiet", "-q", help="Only errors on stderr.")] = False,
+    chunk_size: flags.ChunkSize = None,
 ) -> int:
-    """Turn replies into records: JSON Lines on stdout, prose and problems on stderr.
+    """Read a reply's spark block: records on stdout, prose on stderr.
+
+    Without --raw or --schema, the records follow the vocabulary for translation.
 
     \b
     Examples:
       llm -s "$(spark prompt)" 'Translate: Sortie' | spark parse
       spark parse --raw --repair reply.txt | jq .name
-      llm --schema-multi 'name, age int' 'Three dogs' |
-        spark parse --raw --anywhere --items items
 
     \b
     Exit codes:
@@ -107,42 +104,46 @@ def parse(
       3  the reply was cut short, and the turn has records
       4  the same with no record, an empty input, or a broken connection
     """
+    return _read_replies(**locals())
+
+
+def _read_replies(
+    files: list[str] | None,
+    output: OutputFormat,
+    quiet: bool,
+    with_filename: bool,
+    save: str | None,
+    log: str | None,
+    chunk_size: int | None,
+    **options: Any,
+) -> int:
+    """`options` are the `Parser`'s."""
     paths = files or ["-"]
-    turn = clean(turn)
-    if turn == "":
+    for name in ("fence", "key"):
+        options[name] = [clean(each) for each in options[name] or ()]
+    for name in ("items", "about", "turn"):
+        options[name] = clean(options.get(name))
+    if options["turn"] == "":
         raise SparkError("--turn needs a name")
-    refuse_overlap(paths, schema, save=save, log=log)
-    parser = Parser(
-        fence=map(clean, fence or ()),
-        anywhere=anywhere,
-        raw=raw,
-        schema=schema,
-        key=map(clean, key or ()),
-        items=clean(items),
-        repair=repair,
-        partial=partial,
-        from_=from_,
-        about=clean(about),
-        target_language=target_language,
-        strict=strict,
-        turn=turn,
-    )
+    refuse_overlap(paths, options["schema"], save=save, log=log)
+    parser = Parser(**options)
     with ExitStack() as files_written:
         logbook = None
         if log is not None:
             from ..sinks.log import Log
 
-            logbook = files_written.enter_context(closing(Log(log, turn)))
+            logbook = files_written.enter_context(closing(Log(log, options["turn"])))
             parser.name_turn = lambda: os.urandom(16).hex()
             parser.take_up(logbook.history(parser.mode, torn_line_reporter(log, quiet)))
         if save is not None:
             from ..sinks.transcript import Transcript
 
             parser.on_signal = files_written.enter_context(closing(Transcript(save))).write
-        stdout = Stdout("events" if partial and output == "records" else output)
-        if output == "records" and not (partial or logbook):
+        if options["partial"] and output == "records":
+            output = "events"
+        if output == "records" and not logbook:
             parser.only_json()
-        run = Run(parser, stdout, _view(quiet), logbook)
+        run = Run(parser, Stdout(output), _view(quiet), logbook)
         return run.read_files(paths, chunk_size, with_filename)
 
 

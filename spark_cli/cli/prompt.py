@@ -35,9 +35,9 @@ def prompt(
     check_fence_name(fence := clean(fence))
     shape = None
     if schema is not None:
-        from ..schema import load_schema
+        from ..schema import Checking, load_schema
 
-        shape = load_schema(schema)
+        shape = load_schema(schema, Checking())
     if task is None:
         text = wording.system_prompt(fence, shape)
     else:

@@ -23,6 +23,11 @@ class Options:
     about: str | None
     target_language: str | None
     strict: bool
+    extract: bool
+    last: bool
+    unique: bool
+    with_turn: bool
+    detects_format: bool
 
     def __post_init__(self) -> None:
         for name in self.fences:
@@ -31,6 +36,8 @@ class Options:
             raise SparkError("--key needs --raw or --schema: the vocabulary has keys of its own")
         if self.raw and (self.about is not None or self.target_language is not None):
             raise SparkError("--about and --target-language don't go with --raw or --schema")
+        if self.last and self.partial:
+            raise SparkError("--partial doesn't go with --last, which waits for the reply's end")
         if self.items is not None and self.items != ".":
             steps = self.items.removeprefix(".").split(".")
             if not all(steps) or self.items.endswith("]"):

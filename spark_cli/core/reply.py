@@ -1,16 +1,22 @@
-"""One attempt at a reply: wires the scanners together. A reset starts a new one."""
+"""One attempt at a reply: wires the stages together. A reset starts a new one."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..events import Event, Prose, Reasoning
 from ..scanners.faults import CUT_OFF
+from ..scanners.scan import LOST
 from .options import Options
 from .records.recorder import Recorder
+from .text.emotion import EmotionSplitter
 from .text.fence import Scanner
 from .text.newlines import Newlines
-from .text.tags import EmotionSplitter, ThinkSplitter
+from .text.reasoning import ReasoningSplitter
 from .values.objects import ObjectReader
+
+if TYPE_CHECKING:
+    from .records.last import LastAnswer
+    from .text.escapes import Escapes
 
 
 class Outcome(NamedTuple):
@@ -18,7 +24,8 @@ class Outcome(NamedTuple):
     cut: str | None
     """How the text shows that it was cut off, if it does."""
     read_json: bool
-    passed_json: bool
+    has_drafts: bool
+    """Some records came from what turned out to be reasoning."""
 
 
 class Reply:
@@ -26,23 +33,36 @@ class Reply:
 
     def __init__(self, options: Options, recorder: Recorder, emit: Callable[[Event], None]) -> None:
         self.problem = recorder.problem
+        self._options = options
         self._recorder = recorder
         self._emit = emit
-        preview = None
-        if options.partial:
-            from .values.partial import Preview
+        self._last: LastAnswer | None = None
+        self._escapes: Escapes | None = None
+        if options.last:
+            from .records import last
 
-            preview = Preview(emit, options.schema)
-        self._reader = ObjectReader(recorder, options, preview)
+            self._last = last.LastAnswer(recorder)
+        if options.extract:
+            from .text import escapes
+
+            self._escapes = escapes.Escapes()
+        self._sink = self._last or recorder
+        self.nothing, self.malformed = self._sink.nothing, self._sink.malformed
+        self._reader = ObjectReader(self._sink, options, emit)
         self._scanner = Scanner(self, self._reader, options)
-        self._think = ThinkSplitter(self._reasoning, self._scanner.feed)
+        self._splitter = ReasoningSplitter(self._reasoning, self._scanner.feed)
         self._emotion = EmotionSplitter()
-        self._shows_partials = options.partial
         self._newlines = Newlines()
+        self._read_json = False
+        self._records_before_tag = recorder.counts.records
+        self._is_in_late_reasoning = False
+        self._drafts: tuple[int, int] | None = None
+        """The line of a closing tag that had records above it, and the turn's count there."""
 
     def feed(self, text: bytes) -> None:
-        self._think.feed(self._newlines.feed(text))
-        if self._shows_partials:
+        text = self._newlines.feed(text)
+        self._splitter.feed(self._escapes.feed(text) if self._escapes else text)
+        if self._options.partial:
             self._reader.show()
 
     def catch_up(self) -> None:
@@ -51,16 +71,24 @@ class Reply:
 
     def gap(self) -> None:
         """Some text was lost here, so an object that spans this point must not become a record."""
-        if not self._reader.is_idle:
-            self.feed(b"\x1a")  # No JSON may hold this control character, mended or not.
+        if self._scanner.may_be_in_value:
+            self.feed(LOST)
 
     def finish(self) -> Outcome:
-        self._think.feed(b"\n" if self._newlines.held else b"")
-        in_reasoning = self._think.finish()
+        self._splitter.feed(b"\n" if self._newlines.held else b"")
+        in_reasoning = self._splitter.finish()
         in_object = self._scanner.finish()
+        if self._last:
+            self._last.release()
         prose, emotion = self._emotion.finish()
         if prose:
             self._emit(Prose(prose))
+        line, records = self._drafts or (0, self._recorder.counts.records)
+        if has_drafts := self._recorder.counts.records > records:
+            reason = (
+                "the records above this closing tag came from reasoning; --last leaves them out"
+            )
+            self.problem("warning", line, reason)
         cut = (
             "the text ends inside its reasoning"
             if in_reasoning
@@ -68,14 +96,27 @@ class Reply:
             if in_object
             else None
         )
-        return Outcome(emotion, cut, self._scanner.read_json, self._scanner.passed_json)
+        return Outcome(emotion, cut, self._read_json, has_drafts)
 
     def prose(self, text: bytes) -> None:
-        if certain := self._emotion.feed(text.decode()):
+        if text and (certain := self._emotion.feed(text.decode())):
             self._emit(Prose(certain))
 
     def block(self) -> None:
         self._recorder.counts.blocks += 1
+
+    def answer(self) -> None:
+        self._read_json = True
+        if self._last:
+            self._last.withdraw()
+
+    def reasoning_tag(self, line: int, is_closer: bool) -> None:
+        records = self._recorder.counts.records
+        if is_closer and self._last and not self._is_in_late_reasoning:
+            self._last.withdraw()
+        if is_closer and records > self._records_before_tag:
+            self._drafts = self._drafts or (line, records)
+        self._records_before_tag, self._is_in_late_reasoning = records, not is_closer
 
     def _reasoning(self, text: bytes) -> None:
         if text:

@@ -10,6 +10,13 @@ class Failure(NamedTuple):
     message: str
 
 
+class Answer(NamedTuple):
+    """What `extract` asks of a reply beyond what `parse` does."""
+
+    is_given: bool
+    has_drafts: bool
+
+
 BROKEN = Failure("broken", "the stream stopped without an ending (a broken connection)")
 
 
@@ -20,7 +27,9 @@ def failures_of(reported: list[Failure], is_done: bool, cut: str | None) -> list
     return [Failure("cut", cut)] if cut and not reported else reported
 
 
-def judge(counts: Counts, earlier: int, failures: list[Failure], strict: bool) -> End:
+def judge(
+    counts: Counts, earlier: int, failures: list[Failure], strict: bool, answer: Answer | None
+) -> End:
     """`earlier` counts the records that the turn had before this reply."""
     has_records = counts.records + earlier > 0
     if failures:
@@ -29,8 +38,15 @@ def judge(counts: Counts, earlier: int, failures: list[Failure], strict: bool) -
         if has_records and cause != "broken":
             return End("partial", None, counts, cause, error, exit_code=3)
         return End("failed", None, counts, cause, error, exit_code=4)
-    is_all_rejected = counts.rejected and not counts.records + counts.duplicates
-    is_flawed = counts.rejected or counts.warnings or not has_records
-    return End(
-        "completed", None, counts, exit_code=int(bool(is_all_rejected or (strict and is_flawed)))
-    )
+    if answer:
+        is_flawed = (
+            counts.rejected
+            or answer.has_drafts
+            or not answer.is_given
+            or (strict and counts.warnings)
+        )
+    elif strict:
+        is_flawed = counts.rejected or counts.warnings or not has_records
+    else:
+        is_flawed = counts.rejected and not counts.records + counts.duplicates
+    return End("completed", None, counts, exit_code=int(bool(is_flawed)))

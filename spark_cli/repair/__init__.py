@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from .refusal import Refusal
-from .structure import Builder
+from .structure import Builder, without_outer_braces
 from .tokens import Lexer
 
 MAX_LENGTH = 1 << 20
@@ -14,17 +14,18 @@ class Mended(NamedTuple):
     slips: list[str]
 
 
-def mend(broken: bytes, went_on: bool) -> Mended | None:
+def mend(broken: bytes, went_on: bool, is_fenced: bool = False) -> Mended | None:
     """The objects or lists in a broken text as valid JSON, and its slips. None is a refusal.
 
     `went_on` says that the model wrote something else after the text, so it was not cut off.
+    Inside a JSON fence there is no doubt that JSON was meant, so a little more is plain.
     """
     if len(broken) > 4 * MAX_LENGTH or len(text := broken.decode()) > MAX_LENGTH:
         return None
     slips: list[str] = []
-    lexer = Lexer(text, went_on, slips)
+    lexer = Lexer(text, went_on, is_fenced, slips)
     try:
-        tokens = lexer.tokens()
+        tokens = without_outer_braces(lexer.tokens(), is_fenced, slips)
         # A comment may have swallowed a closer, so after one no closer is mended.
         texts = Builder(went_on and not lexer.has_comment, slips).build(tokens)
     except Refusal:

@@ -8,7 +8,7 @@ from ..jsonio import MAX_BYTES, MAX_DEPTH
 class Fault(NamedTuple):
     """Code decides by `kind`. `reason` is only for people."""
 
-    kind: Literal["syntax", "limit", "cut", "list", "shape"]
+    kind: Literal["syntax", "limit", "cut", "no list", "shape"]
     reason: str
 
 
@@ -18,7 +18,8 @@ NO_MEMORY = Fault("limit", "too large for the memory that is available")
 NEVER_CLOSED = Fault("syntax", "a bracket is never closed")
 CLOSED_EARLY = Fault("syntax", "text follows the closing bracket, which may have come early")
 CUT_OFF = Fault("cut", "the text ends inside an object")
-A_LIST = Fault("list", "a list, not an object")
+A_LIST = Fault("shape", "a list, not an object")
 NOT_AN_OBJECT = Fault("shape", "not a JSON object")
 BAD_ELEMENT = Fault("shape", "an element that is not an object")
 MAY_BE_NESTED = Fault("shape", "it may be a part of the broken object before it")
+TOO_MUCH_HELD = Fault("limit", "there is more JSON within sentences than can be held back")

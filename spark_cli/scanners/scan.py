@@ -12,6 +12,9 @@ OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST = b"{}[]"
 LOOKAHEAD = 4096
 """The most that is ever held back to see what a piece of text turns out to be."""
 
+LOST = b"\x1a"
+"""Stands for text that was lost. No JSON may hold this control character, mended or not."""
+
 _EXCERPT = 200
 
 

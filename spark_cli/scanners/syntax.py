@@ -89,6 +89,11 @@ class Walker:
         return self._state >= _IN_KEY
 
     @property
+    def is_torn(self) -> bool:
+        """Whether a newline has split the latest token."""
+        return self._state == _TORN
+
+    @property
     def in_value_string(self) -> bool:
         return self._state == _IN_STRING
 

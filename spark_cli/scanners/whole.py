@@ -34,7 +34,7 @@ def one_object(text: bytes) -> Object | None:
         value: Object = loads_clean(text)
     except ValueError:
         return None
-    return value if _is_shallow(text) else None
+    return value if is_shallow(text) else None
 
 
 def split_object_lines(text: bytes) -> list[bytes]:
@@ -42,7 +42,7 @@ def split_object_lines(text: bytes) -> list[bytes]:
     if not text.endswith(b"}", 0, text.find(b"\n")) or RETURN in text or len(text) > LONG_TEXT:
         return []
     lines = text.split(b"\n")[:-1]
-    is_safe = max(map(len, lines)) <= _ALWAYS_SHALLOW or all(map(_is_shallow, lines))
+    is_safe = max(map(len, lines)) <= _ALWAYS_SHALLOW or all(map(is_shallow, lines))
     return lines if is_safe else []
 
 
@@ -61,7 +61,7 @@ def leading_objects(lines: list[bytes], text: bytes) -> list[Object]:
     return values if set(map(type, values)) == {dict} else []
 
 
-def _is_shallow(text: bytes) -> bool:
+def is_shallow(text: bytes) -> bool:
     """Whether a text, if it is valid, is within the limit on depth."""
     if len(text) <= _ALWAYS_SHALLOW or text.count(b"{") + text.count(b"[") <= MAX_DEPTH:
         return True

@@ -1,6 +1,6 @@
 """`--schema`: what one record must look like. Imported only when a schema is given."""
 
-from .check import Schema
+from .check import Checking, Schema
 from .spec import load_schema
 
-__all__ = ["Schema", "load_schema"]
+__all__ = ["Checking", "Schema", "load_schema"]

@@ -1,36 +1,44 @@
 """Checks objects against a JSON Schema, with jsonschema-rs."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from copy import deepcopy
+from collections.abc import Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import jsonschema_rs
-from jsonschema_rs import ValidationError
 
 from ..errors import SparkError
-from ..jsonio import Object, loads, pointer
+from ..jsonio import Object, pointer
+from .mends import mended, path_in
 from .shape import Shape
 
-_QUOTED_SCALAR = re.compile(
-    r"true|false|-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?(?:[eE][+-]?[0-9]{1,2})?"
-)
+MOST_FAULTS = 20
 _LONGEST_REASON = 200
+
+
+class Checking(NamedTuple):
+    formats: bool = False
+    """Whether a JSON Schema's `format`s are asserted."""
 
 
 class Fit(NamedTuple):
     data: Object
-    fault: str | None = None
+    faults: Sequence[str] = ()
     instance: Any = None
     mends: Sequence[str] = ()
 
 
 class Schema:
-    def __init__(self, document: Object) -> None:
+    def __init__(self, document: Object, checking: Checking) -> None:
         try:
-            self._validator = jsonschema_rs.validator_for(document, offline=True)
+            self._validator = jsonschema_rs.validator_for(
+                document, offline=True, validate_formats=checking.formats or None
+            )
+        except jsonschema_rs.ValidationError as error:
+            raise SparkError(
+                f"the schema is wrong: {fault_at(error.instance_path, error.message)}"
+            ) from None
         except ValueError as error:
-            raise SparkError(f"the schema is wrong: {_describe(error)}") from None
+            raise SparkError(f"the schema is wrong: {error}") from None
         self.document = document
         self.shape = Shape(document, document)
         kind = self.shape.keywords.get("type", "object")
@@ -42,52 +50,41 @@ class Schema:
 
     def check(self, value: Object, repair: bool) -> Fit:
         fit = self._check(value)
-        if fit.fault and repair:
-            data, mends = self._unquote(value)
+        if fit.faults and repair:
+            data, mends = mended(value, self._validator)
             if mends:
                 return self._check(data)._replace(mends=mends)
         return fit
 
-    def view(self, data: Object) -> Any:
-        """A partial value as the Python API gives it."""
+    def unwrap(self, value: Object) -> list[Object] | None:
+        """The records in an object whose only member is one of them, or a list of them."""
+        if len(value) != 1:
+            return None
+        ((name, member),) = value.items()
+        records = member if isinstance(member, list) else [member]
+        if not records:  # An empty field of a record doesn't say that there are no records.
+            return None if name in self.shape.fields else []
+        if not all(isinstance(record, dict) for record in records):
+            return None
+        return records if any(not self.check(record, True).faults for record in records) else None
+
+    def view(self, data: Object, open_at: Sequence[str | int]) -> Any:
+        """A partial value as the Python API gives it. `open_at` leads to its growing string."""
         return data
 
     def _check(self, value: Object) -> Fit:
         try:
-            self._validator.validate(value)
+            if self._validator.is_valid(value):
+                return Fit(value)
+            errors = islice(self._validator.iter_errors(value), MOST_FAULTS)
+            return Fit(
+                value, [fault_at(path_in(value, e.instance_path), e.message) for e in errors]
+            )
         except ValueError as error:
-            return Fit(value, _describe(error))
-        return Fit(value)
-
-    def _unquote(self, value: Object) -> tuple[Object, list[str]]:
-        """A copy in which `"42"` and `"true"` have the type that the schema asks for."""
-        data, mends = deepcopy(value), []
-        for error in _type_errors(self._validator.iter_errors(value)):
-            parent: Any = data
-            for step in error.instance_path[:-1]:
-                parent = parent[step]
-            text = parent[error.instance_path[-1]] if error.instance_path else None
-            if isinstance(text, str) and _QUOTED_SCALAR.fullmatch(text):
-                parent[error.instance_path[-1]] = loads(text.encode())
-                mends.append(f'{pointer(error.instance_path)}: "{text}" became {text}')
-        return data, mends
-
-
-def _type_errors(errors: Iterable[ValidationError]) -> Iterator[ValidationError]:
-    for error in errors:
-        if error.kind.name in ("type", "enum", "const"):
-            yield error
-        for branch in getattr(error.kind, "context", ()):
-            yield from _type_errors(branch)
-
-
-def _describe(error: ValueError) -> str:
-    if isinstance(error, ValidationError):
-        return fault_at(error.instance_path, error.message)
-    return str(error)
+            return Fit(value, [str(error)])
 
 
 def fault_at(path: Sequence[str | int], reason: str) -> str:
     if len(reason) > _LONGEST_REASON:  # The value is quoted first, and the reason comes last.
         reason = f"{reason[: _LONGEST_REASON // 2]}…{reason[-_LONGEST_REASON // 2 :]}"
-    return f"{pointer(list(path))}: {reason}" if path else reason
+    return f"{pointer(path)}: {reason}" if path else reason

@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import sys
+from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
@@ -10,7 +11,7 @@ from typing import Any
 
 from ..errors import SparkError
 from ..jsonio import Object, dumps
-from .check import Fit, Schema, fault_at
+from .check import MOST_FAULTS, Checking, Fit, Schema, fault_at
 from .shape import Shape
 
 try:
@@ -27,7 +28,7 @@ class PartialModel(SimpleNamespace):
 
 
 class ModelSchema(Schema):
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Any, checking: Checking) -> None:
         if not (isinstance(model, type) and issubclass(model, pydantic.BaseModel)):
             raise SparkError(f"the schema {model!r} is not a Pydantic model")
         try:
@@ -36,11 +37,11 @@ class ModelSchema(Schema):
         except (pydantic.PydanticUserError, NameError) as error:
             reason = str(error).splitlines()[0]
             raise SparkError(f"the model {model.__name__} can't be a schema: {reason}") from None
-        super().__init__(document)
+        super().__init__(document, Checking())
         self._model = model
         self._attributes = Shape(by_attribute, by_attribute)
 
-    def view(self, data: Object) -> Any:
+    def view(self, data: Object, open_at: Sequence[str | int]) -> Any:
         return _view(data, self.shape, self._attributes)
 
     def _check(self, value: Object) -> Fit:
@@ -50,10 +51,9 @@ class ModelSchema(Schema):
         try:
             return Fit(value, instance=self._model.model_validate_json(dumps(value), strict=strict))
         except pydantic.ValidationError as error:
-            first = error.errors()[0]
-            return Fit(value, fault_at(first["loc"], first["msg"]))
+            return Fit(value, [fault_at(e["loc"], e["msg"]) for e in error.errors()[:MOST_FAULTS]])
         except Exception as error:  # The user's own validators may raise anything.
-            return Fit(value, f"the model's validator raised {error!r}")
+            return Fit(value, [f"the model's validator raised {error!r}"])
 
 
 def _view(value: Any, shape: Shape, attributes: Shape) -> Any:

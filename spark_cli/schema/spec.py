@@ -2,17 +2,21 @@
 
 import os
 import re
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from ..errors import SparkError
 from ..jsonio import Object, loads
 from ..sources.utf8 import refuse_utf16
-from .check import Schema
+from .check import Checking, Schema
+from .short import from_short_syntax
 
 _MODEL = re.compile(r"(.+\.py|[\w.]+):([^\W\d][\w.]*)")
 _FILE_NAME = re.compile(r"[^,:\n]*\.(?:json|py|ya?ml|txt|schema)|[^\s,:]*/[^\s,:]*")
-_TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean"}
+_WRAPPERS = ("json_schema", "function", "format", "schema", "parameters", "input_schema")
+_OWN_KEYWORDS = frozenset({"properties", "$ref", "anyOf", "oneOf", "allOf", "required"})
 
 
 def file_of(spec: str) -> str:
@@ -21,28 +25,46 @@ def file_of(spec: str) -> str:
     return model[1] if model and not os.path.exists(spec) else spec
 
 
-def load_schema(spec: Any) -> Schema:
-    """Takes SPEC as `--schema` does, or a JSON Schema dict, a path or a Pydantic model class."""
+def load_schema(spec: Any, checking: Checking) -> Schema:
+    """Takes SPEC as `--schema` does, or a JSON Schema dict, a path or a type for Pydantic."""
     if isinstance(spec, dict):
-        return Schema(spec)
-    if isinstance(spec, os.PathLike):
-        return _from_file(Path(spec))
-    if not isinstance(spec, str):
+        document = spec
+    elif isinstance(spec, os.PathLike):
+        document = _from_file(Path(spec))
+    elif not isinstance(spec, str):
         from .models import ModelSchema
 
-        return ModelSchema(spec)
-    if spec.lstrip().startswith(("{", "[")):
-        return _from_json(spec.encode(errors="replace"), "the schema")
-    if (os.path.exists(spec) and not os.path.isdir(spec)) or _FILE_NAME.fullmatch(spec):
-        return _from_file(Path(spec))
-    if model := _MODEL.fullmatch(spec):
+        return ModelSchema(spec, checking)
+    elif spec.lstrip().startswith(("{", "[")):
+        document = _from_json(spec.encode(errors="replace"), "the schema")
+    elif (os.path.exists(spec) and not os.path.isdir(spec)) or _FILE_NAME.fullmatch(spec):
+        document = _from_file(Path(spec))
+    elif (model := _MODEL.fullmatch(spec)) and _is_model(model[1], model[2]):
         from .models import ModelSchema, import_model
 
-        return ModelSchema(import_model(model[1], model[2]))
-    return Schema(_from_short_syntax(spec))
+        return ModelSchema(import_model(model[1], model[2]), checking)
+    else:
+        document = from_short_syntax(os.fsencode(spec).decode(errors="replace"))
+    return Schema(_unwrapped(document), checking)
 
 
-def _from_file(path: Path) -> Schema:
+def _is_model(where: str, name: str) -> bool:
+    """`title:headline` is a field and its description, unless such a module has such a name."""
+    if "." in where + name or not name.islower() or os.path.exists(f"{where}.py"):
+        return True
+    return find_spec(where) is not None and hasattr(import_module(where), name)
+
+
+def _unwrapped(document: Object) -> Object:
+    """The schema inside a provider's description of a response format or a tool."""
+    if _OWN_KEYWORDS.isdisjoint(document):
+        for name in _WRAPPERS:
+            if isinstance(document.get(name), dict):
+                return _unwrapped(document[name])
+    return document
+
+
+def _from_file(path: Path) -> Object:
     if path.suffix == ".py":
         raise SparkError(f"name the model too: --schema {path}:Model")
     try:
@@ -55,32 +77,11 @@ def _from_file(path: Path) -> Schema:
     return _from_json(text.encode(), f"the schema {path}")
 
 
-def _from_json(text: bytes, name: str) -> Schema:
+def _from_json(text: bytes, name: str) -> Object:
     try:
         document = loads(text)
     except ValueError as error:
         raise SparkError(f"{name} is not valid JSON: {error}") from None
     if not isinstance(document, dict):
         raise SparkError(f"{name} must be a JSON object")
-    return Schema(document)
-
-
-def _from_short_syntax(spec: str) -> Object:
-    """`llm`'s syntax: `name [type] [: description]`, split at newlines if any, else at commas."""
-    properties: Object = {}
-    for field in filter(str.strip, spec.split("\n" if "\n" in spec else ",")):
-        head, _, description = field.partition(":")
-        if not (words := head.split()):
-            raise SparkError(f"the schema's field {field.strip()!r} has no name")
-        name, kind = [*words, "str"][:2]
-        if kind not in _TYPES:
-            known = ", ".join(_TYPES)
-            raise SparkError(f"the schema's field {name} has type {kind!r}; the types are {known}")
-        if name in properties:
-            raise SparkError(f"the schema has the field {name} twice")
-        properties[name] = {"type": _TYPES[kind]}
-        if description.strip():
-            properties[name]["description"] = description.strip()
-    if not properties:
-        raise SparkError("the schema is empty")
-    return {"type": "object", "properties": properties, "required": list(properties)}
+    return document

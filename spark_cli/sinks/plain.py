@@ -20,6 +20,7 @@ class PlainView:
         self.is_shared = not quiet and is_same_file(STDOUT, STDERR)
         self._name = ""
         self._limit = words.ProblemLimit()
+        self._first_problem: Problem | None = None
         self._open: type | None = None
         """The kind of text on the line that is not yet ended."""
 
@@ -44,6 +45,10 @@ class PlainView:
     def _text(self, event: Event) -> str:
         if isinstance(event, End):
             return self._ending(event)
+        if isinstance(event, Start):
+            self._limit, self._first_problem = words.ProblemLimit(), None
+        if isinstance(event, Problem) and event.kind != "repaired":
+            self._first_problem = self._first_problem or event
         if self._quiet:
             return ""
         if isinstance(event, Prose | Reasoning):
@@ -54,14 +59,16 @@ class PlainView:
             return self._end_line() + "".join(words.problem_parts(self._name, problem)) + "\n"
         if isinstance(event, Reset):
             return f"{self._end_line()}{words.one_line(self._name)}: reset: the model starts over\n"
-        if isinstance(event, Start):
-            self._limit = words.ProblemLimit()
         return ""
 
     def _ending(self, end: End) -> str:
         text, name = self._end_line(), words.one_line(self._name)
         if end.error:
             text += f"{name}: error: {words.one_line(end.error)}\n"
+        elif self._quiet and end.exit_code:
+            problem = self._first_problem
+            why = f"line {problem.line}: {words.one_line(problem.reason)}; " if problem else ""
+            text += f"{name}: error: {why}{words.summary(end)}\n"
         if not self._quiet:
             emotion = f" (emotion: {words.one_line(end.emotion)})" if end.emotion else ""
             text += f"{name}: {end.status}: {words.summary(end)}{emotion}\n"

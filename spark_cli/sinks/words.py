@@ -51,7 +51,12 @@ def tally(counts: Counts) -> str:
 
 def summary(end: End) -> str:
     """What follows the status on a turn's last line."""
-    return tally(end.counts) + (f"; try {one_line(end.hint)}" if end.hint else "")
+    text = tally(end.counts)
+    if end.absent_keys:
+        text += f"; no record has the --key {one_line(', '.join(end.absent_keys))}"
+    if end.hint:
+        text += f"; try {'spark extract, or ' * end.suits_extract}{safe(end.hint)}"
+    return text
 
 
 class ProblemLimit:

@@ -14,6 +14,7 @@ from pathlib import Path
 import bench_hardness
 import bench_repair
 import bench_speed
+import bench_wild
 
 import spark_cli
 
@@ -26,6 +27,7 @@ SECTIONS = {
     "memory": bench_speed.memory,
     "hardness": bench_hardness.hardness,
     "repair": bench_repair.score,
+    "wild": bench_wild.score,
 }
 
 if __name__ == "__main__":

@@ -2,8 +2,8 @@
 
     python tests/tools/fuzz.py TARGET [-max_total_time=600] [CORPUS_FOLDER]
 
-TARGET is text, items, partial, repair or streams. The first two bytes of an input choose the
-flags and the chunk size.
+TARGET is text, items, partial, repair, extract or streams. The first two bytes of an input
+choose the flags and the chunk size.
 """
 
 import json
@@ -17,6 +17,8 @@ import atheris
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 with atheris.instrument_imports(include=["spark_cli"]):
+    import spark_cli.core.records.last
+    import spark_cli.core.text.escapes
     import spark_cli.core.values.items
     import spark_cli.core.values.partial
     import spark_cli.repair
@@ -105,6 +107,15 @@ def repair(flags, size, data):
         assert not data.isascii() or set(found) <= words | {"true", "false", "null", "e"}
 
 
+def extract(flags, size, data):
+    options = {"extract": True, "repair": bool(flags & 1), "last": bool(flags & 2), "from_": "text"}
+    result = chunks_do_not_matter(data, size, **options)
+    if not flags & 1 and b"\x1b" not in data:
+        records = [record for record in result.records if list(record) != ["value"]]
+        assert all(is_written(record, data) for record in records), "nothing is invented"
+    assert result.records or result.end.exit_code or re.search(rb"\[|```|~~~", data), "a miss shows"
+
+
 def streams(flags, size, data):
     names = ["auto", "auto", "events", "openai", "responses", "anthropic", "gemini", "ollama"]
     try:
@@ -114,7 +125,9 @@ def streams(flags, size, data):
 
 
 def main():
-    target = {f.__name__: f for f in (text, items, partial, repair, streams)}[sys.argv.pop(1)]
+    target = {f.__name__: f for f in (text, items, partial, repair, extract, streams)}[
+        sys.argv.pop(1)
+    ]
 
     def run(data):
         if len(data) > 2 and not data[2:].startswith((b"\xff\xfe", b"\xfe\xff")):
@@ -125,7 +138,7 @@ def main():
         seeds = [case.encode() for case in cases]
         if target is streams:
             seeds += [path.read_bytes() for path in (TESTS / "bodies").glob("*")]
-        elif target is not text:
+        elif target not in (text, extract):
             seeds = [seed.partition(OPEN)[2].partition(b"```")[0] for seed in seeds]
         for number, seed in enumerate(seeds):
             Path(folder, str(number)).write_bytes(bytes([number, number]) + seed[:600])

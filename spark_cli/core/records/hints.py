@@ -1,45 +1,76 @@
-"""When a turn gives nothing, names the flags that would have helped."""
+"""When a turn gives nothing, finds flags that would have given records, by trying them."""
 
+import shlex
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, Literal
+
+from ...errors import SparkError
 from ...jsonio import Object
-from ...scanners.faults import Fault
 from ..options import Options
 
-_MOST_TRIES = 10
+Flag = Literal["anywhere", "tools", "items", "repair", "raw"]
+Change = tuple[Flag, Any]
+Trial = Callable[[Options], "Clues | None"]
+"""Reads the reply again with other options. Returns None if that gives records."""
+
+_LIKELIEST_FIRST: tuple[Flag, ...] = ("anywhere", "tools", "items", "repair", "raw")
+_MOST_CLUES = 8
+_MOST_TRIALS = 10
 
 
-class Hints:
-    def __init__(self, options: Options) -> None:
-        self._options = options
-        self._flags: dict[str, str] = {}
-        self._rejected = 0
+class Clues:
+    """Changes to the options that what was rejected or passed over suggests."""
 
-    def note_malformed(self, fault: Fault, text: str) -> None:
-        is_list = text.startswith("[") and text.lstrip("[ \t\n").startswith("{")
-        if fault.kind != "cut" and is_list and self._options.items != ".":
-            self._add("--items", ".")
-        elif fault.kind == "syntax" and text.startswith("{") and not self._options.repair:
-            self._add("--repair")
+    def __init__(self) -> None:
+        self.changes: list[Change] = []
 
-    def note_rejected(self, value: Object) -> None:
-        """An object that didn't fit may only have quoted numbers, or wrap the real records."""
-        self._rejected += 1
-        if self._rejected > _MOST_TRIES:
-            return
-        schema = self._options.schema
-        if schema and not self._options.repair and not schema.check(value, repair=True).fault:
-            self._add("--repair")
-        if self._options.items is None and not self._flags:
-            for name, item in value.items():
-                if isinstance(item, list) and item and isinstance(item[0], dict):
-                    self._add("--items", name[:80])
-                    break
-        if not self._options.raw:
-            self._add("--raw")
+    def add(self, flag: Flag, value: Any = True) -> None:
+        if len(self.changes) < _MOST_CLUES and (flag, value) not in self.changes:
+            self.changes.append((flag, value))
 
-    def best(self, passed_json: bool) -> str | None:
-        if passed_json and not self._options.anywhere:
-            self._add("--anywhere")
-        return " ".join(self._flags.values()) or None
+    def add_lists_in(self, value: Object, path: str = "") -> None:
+        """An object that didn't fit may only wrap the real records."""
+        for name, item in value.items():
+            if isinstance(item, list) and item and isinstance(item[0], dict):
+                if name.isprintable() and len(name) <= 80:
+                    self.add("items", path + name)
+            elif isinstance(item, dict) and not path:
+                self.add_lists_in(item, f"{name[:80]}.")
 
-    def _add(self, flag: str, value: str = "") -> None:
-        self._flags.setdefault(flag, f"{flag} {value}".strip())
+
+def find_hint(options: Options, clues: Clues, trial: Trial) -> list[Change]:
+    """The changes that together give records, or none."""
+    pending = list(_next_steps(options, clues, []))
+    for _ in range(_MOST_TRIALS):
+        if not pending:
+            break
+        changed, changes = pending.pop(0)
+        if (found := trial(changed)) is None:
+            return changes
+        pending[:0] = _next_steps(changed, found, changes)
+    return []
+
+
+def as_flags(changes: list[Change]) -> str | None:
+    words: list[str] = []
+    for flag, value in changes:
+        words += (
+            ["--tool", *value]
+            if flag == "tools"
+            else ["--items", value]
+            if flag == "items"
+            else [f"--{flag}"]
+        )
+    return shlex.join(words) or None
+
+
+def _next_steps(
+    options: Options, clues: Clues, made: list[Change]
+) -> Iterator[tuple[Options, list[Change]]]:
+    for flag, value in sorted(clues.changes, key=lambda change: _LIKELIEST_FIRST.index(change[0])):
+        if getattr(options, flag) != value and flag not in dict(made):
+            try:
+                yield replace(options, partial=False, **{flag: value}), [*made, (flag, value)]
+            except SparkError:  # This flag doesn't go with the user's own.
+                continue

@@ -40,23 +40,41 @@ class Ledger:
         self._latest[key] = content, self._last_id
         return True
 
-    def recall(self, record: Object) -> None:
-        """Take up a record that an earlier run of this turn numbered."""
-        bare = {name: record[name] for name in record if name not in (self._revises_field, "_file")}
+    def recall(self, record: Object) -> Object:
+        """Take up a record that an earlier run numbered. Returns it as it was before that."""
+        bare = {name: record[name] for name in record if name != self._revises_field}
         number, bare[self._id_field] = bare[self._id_field], 0
         key, content = self._identify(bare, None)
         self._latest[key] = content, number
         self._last_id = max(self._last_id, number)
+        return bare
 
     def _identify(self, record: Object, size: int | None) -> tuple[str | int, int]:
         content = dumps(record, size, True)
         key = self._key_of(record)
         if key is None:
-            return hash(content) << 64 ^ hash(content + b"\0"), hash(content)
+            return _wide_hash(content), hash(content)
         # A key's hash must differ from that of every other key in the turn, so it has 128 bits.
         return key if len(key) <= _LONGEST_KEY else hash(key) << 64 ^ hash(key + "\0"), hash(
             content
         )
+
+
+class Contents:
+    """`--unique`: what a turn's records have held."""
+
+    def __init__(self) -> None:
+        self._hashes: set[int] = set()
+
+    def add(self, record: Object, size: int | None) -> bool:
+        """Returns whether the content is new."""
+        before = len(self._hashes)
+        self._hashes.add(_wide_hash(dumps(record, size, sort=True)))
+        return len(self._hashes) > before
+
+
+def _wide_hash(content: bytes) -> int:
+    return hash(content) << 64 ^ hash(content + b"\0")
 
 
 def by_fields(names: Sequence[str]) -> KeyOf:

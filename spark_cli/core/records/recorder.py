@@ -1,16 +1,26 @@
 """From finished objects to records: the vocabulary or a schema, then the ledger."""
 
+import re
 from collections.abc import Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 from ...errors import SparkError
 from ...events import Counts, Event, Problem, ProblemKind, Record, RecordLines
-from ...jsonio import Object, dumps
+from ...jsonio import Object, dumps, loads_spelled
 from ...scanners.faults import Fault
-from ...scanners.scan import Buffer, excerpt
+from ...scanners.scan import BACKSLASH, Buffer, excerpt
 from ..options import Options
 from . import vocabulary
-from .hints import Hints
-from .ledger import Ledger, by_fields
+from .hints import Clues
+from .ledger import Contents, Ledger, by_fields
+
+if TYPE_CHECKING:
+    from ...schema import Schema
+
+_LATEX = re.compile(
+    rb"(?<!\\)(?:\\\\)*(\\(?:frac|forall|boxed|begin|binom|beta|bar\{|times|theta|text\w*\{|right))"
+)
 
 
 class Recorder:
@@ -18,112 +28,199 @@ class Recorder:
 
     def __init__(self, options: Options, events: list[Event]) -> None:
         self.counts = Counts()
-        self.hints = Hints(options)
+        self.clues = Clues()
         self.earlier = 0
         """Records that this turn had before the present reply."""
+        self.said_none = False
+        """The reply gave an empty list or block."""
+        self.absent_keys = set(options.keys)
+        """The `--key` fields that no record of this reply has had."""
         self.only_json = False
-        self.filename: str | None = None
+        self.labels: dict[str, str | int] = {}
+        """Fields such as `_file`, which go on every record."""
         self._options = options
         self._events = events
+        self._tool: str | None = None
+        self._contents = Contents() if options.unique else None
         self._ledger = (
-            Ledger(by_fields([self._renamed(key, keyed=True) for key in options.keys]), "_")
+            Ledger(
+                by_fields(
+                    [self._renamed(key, {"_id", "_revises", "_file"}) for key in options.keys]
+                ),
+                "_",
+            )
             if options.raw
             else Ledger(vocabulary.key_of, "")
         )
-        self._is_plain = options.raw and not options.keys and not options.schema
-        self.object = self._keep if options.raw else self._normalize
+        self._is_plain = options.raw and not (
+            options.keys or options.schema or options.unique or options.repair
+        )
 
     def new_reply(self, same_turn: bool) -> None:
         self.earlier = self.earlier + self.counts.records if same_turn else 0
-        self.counts, self.hints = Counts(), Hints(self._options)
+        self.counts, self.clues, self.said_none = Counts(), Clues(), False
+        self.absent_keys = set(self._options.keys)
         if not same_turn:
             self._ledger.new_turn()
+            self._contents = self._contents and Contents()
 
     def recall(self, records: Iterable[Object]) -> None:
+        mode, labels = self._options.mode, ("_file", "_turn" if self._options.with_turn else None)
         for record in records:
-            if self._options.mode == "raw":
-                raise SparkError("taking up a turn with --raw or --schema needs --key")
+            if mode == "raw" and not self._contents:
+                raise SparkError("taking up a turn with --raw or --schema needs --key or --unique")
+            bare = {name: item for name, item in record.items() if name not in labels}
             try:
-                self._ledger.recall(record)
+                bare = bare if mode == "raw" else self._ledger.recall(bare)
             except (KeyError, TypeError):
                 raise SparkError("the turn's earlier records were made with other flags") from None
+            if self._contents:
+                self._contents.add(bare, None)
             self.earlier += 1
 
     def problem(self, kind: ProblemKind, line: int, reason: str, text: Buffer = b"") -> None:
-        count = "warnings" if kind == "warning" else kind
-        setattr(self.counts, count, getattr(self.counts, count) + 1)
-        self._events.append(Problem(kind, line, reason, excerpt(text)))
+        self._report(Problem(kind, line, reason, excerpt(text)))
 
     def malformed(self, line: int, fault: Fault, text: Buffer) -> None:
-        self.hints.note_malformed(fault, excerpt(text))
+        if fault.kind != "cut":
+            self.clues.add(*("items", ".") if text[:1] == b"[" else ("repair", True))
+        if fault.kind == "no list":
+            with suppress(ValueError):
+                self.clues.add_lists_in(
+                    dict(loads_spelled(bytes(text))) if text[:1] == b"{" else {}
+                )
         self.problem("malformed", line, fault.reason, text)
+
+    def nothing(self) -> None:
+        self.said_none = True
+
+    def call(self, tool: str | None) -> None:
+        """The objects from here on are the arguments of a call to this tool."""
+        self._tool = tool
 
     @property
     def takes_unread_lines(self) -> bool:
-        return self.only_json and self._is_plain and self.filename is None
+        return self.only_json and self._is_plain and not self.labels
 
     def unread_lines(self, lines: list[bytes]) -> None:
         self.counts.records += len(lines)
         self._events.append(RecordLines({}, b"\n".join(lines), None))
 
-    def _normalize(self, value: Object, line: int, text: bytes, as_written: bool) -> None:
-        try:
-            record = vocabulary.normalize(value)
-        except vocabulary.Dropped as reason:
-            self._reject("dropped", str(reason), value, line, text if as_written else None)
-            return
+    def object(self, value: Object, line: int, text: bytes, as_written: bool) -> None:
         options = self._options
+        if options.repair and BACKSLASH in text and (command := _LATEX.search(text)):
+            reason = f"JSON reads the start of {command[1].decode()} as a control character"
+            self.problem("warning", line, reason, text)
+        if options.raw:
+            written = text if as_written else None
+            if options.schema:
+                self._check(options.schema, value, line, written, len(text))
+            else:
+                self._keep(value, line, written, len(text))
+            return
+        try:
+            record = vocabulary.normalize(value, text)
+        except vocabulary.Dropped as reason:
+            self.clues.add("raw")
+            if len(value) == 1:
+                self.clues.add_lists_in(value)
+            self._report(
+                Problem(
+                    "dropped",
+                    line,
+                    str(reason),
+                    excerpt(text if as_written else dumps(value)),
+                    value,
+                )
+            )
+            return
         if options.about is not None:
             record.setdefault("about", options.about)
         if options.target_language is not None:
             record["target_language"] = options.target_language
-        self._record(record, None, record, len(text), True)
+        self._record(record, None, record, len(text), "")
 
-    def _keep(self, value: Object, line: int, text: bytes, as_written: bool) -> None:
-        options, instance, written = self._options, None, text if as_written else None
-        if options.schema:
-            fit = options.schema.check(value, options.repair)
-            if fit.fault:
-                self._reject("invalid", fit.fault, value, line, written)
-                return
+    def _check(
+        self, schema: "Schema", value: Object, line: int, written: bytes | None, size: int
+    ) -> None:
+        options = self._options
+        fit = schema.check(value, options.repair)
+        if (
+            fit.faults
+            and options.extract
+            and options.repair
+            and (inner := schema.unwrap(value)) is not None
+        ):
+            self.problem(
+                "repaired",
+                line,
+                f"the records were inside {next(iter(value))!r}",
+                written or dumps(value),
+            )
+            self.said_none |= not inner
+            for record in inner:
+                self._check(schema, record, line, None, size)
+        elif fit.faults:
+            self.clues.add("repair")
+            self.clues.add_lists_in(value)
+            text, (first, *_) = excerpt(written or dumps(value)), fit.faults
+            self._report(Problem("invalid", line, first, text, value, list(fit.faults)))
+        else:
             if fit.mends:
-                self.problem("repaired", line, ", ".join(fit.mends), written or dumps(value))
-                value, written = fit.data, None
-            instance = fit.instance
-        if options.keys or self.filename is not None:
+                self._report(
+                    Problem(
+                        "repaired",
+                        line,
+                        ", ".join(fit.mends),
+                        excerpt(written or dumps(value)),
+                        value,
+                    )
+                )
+            self._keep(fit.data, line, written if fit.data is value else None, size, fit.instance)
+
+    def _keep(
+        self, value: Object, line: int, written: bytes | None, size: int, instance: Any = None
+    ) -> None:
+        is_keyed, original = bool(self._options.keys), value
+        if is_keyed or self.labels:
             value, written = self._make_room(value, line), None
-        if options.keys:
+        if is_keyed:
+            self.absent_keys.difference_update(
+                [key for key in self.absent_keys if original.get(key) is not None]
+            )
             value = {"_id": 0, **value}
         self._record(
-            value, written, value if instance is None else instance, len(text), bool(options.keys)
+            value, written, value if instance is None else instance, size, "_" if is_keyed else None
         )
 
     def _record(
-        self, data: Object, written: bytes | None, value: object, size: int, has_id: bool
+        self, data: Object, written: bytes | None, value: Any, size: int, prefix: str | None
     ) -> None:
-        if has_id and not self._ledger.admit(data, size, self.counts):
-            return
-        if self.filename is not None:
-            data["_file"] = self.filename
-        self.counts.records += 1
-        self._events.append(Record(data, written or dumps(data, size), value))
+        """`prefix` is that of the id field, if records have one."""
+        if self._contents and not self._contents.add(data, size):
+            self.counts.duplicates += 1
+        elif prefix is None or self._ledger.admit(data, size, self.counts):
+            if self.labels:
+                data.update(self.labels)
+            self.counts.records += 1
+            self._events.append(
+                Record(data, written or dumps(data, size), value, self._tool, prefix)
+            )
 
-    def _reject(
-        self, kind: ProblemKind, reason: str, value: Object, line: int, written: bytes | None
-    ) -> None:
-        self.hints.note_rejected(value)
-        self.problem(kind, line, reason, written or dumps(value))
+    def _report(self, problem: Problem) -> None:
+        count = "warnings" if problem.kind == "warning" else problem.kind
+        setattr(self.counts, count, getattr(self.counts, count) + 1)
+        self._events.append(problem)
 
     def _make_room(self, value: Object, line: int) -> Object:
         """Move aside the model's own fields that have the names of those that spark adds."""
-        keyed = bool(self._options.keys)
-        names = {name: self._renamed(name, keyed) for name in value}
+        added = {"_file", *self.labels, *(("_id", "_revises") if self._options.keys else ())}
+        names = {name: self._renamed(name, added) for name in value}
         for old, new in names.items():
             if old != new:
                 self.problem("warning", line, f"the object's own {old} is kept as {new}")
         return {names[name]: item for name, item in value.items()}
 
     @staticmethod
-    def _renamed(name: str, keyed: bool) -> str:
-        reserved = ("id", "revises", "file") if keyed else ("file",)
-        return "_" + name if name.startswith("_") and name.lstrip("_") in reserved else name
+    def _renamed(name: str, added: set[str]) -> str:
+        return "_" + name if name.startswith("_") and "_" + name.lstrip("_") in added else name

@@ -1,5 +1,6 @@
 """The default vocabulary: turns a model's object into a record with known fields."""
 
+import json
 import re
 from functools import lru_cache
 from typing import Any
@@ -19,8 +20,8 @@ class Dropped(Exception):
     """The object says too little to be a record."""
 
 
-def normalize(value: Object) -> Object:
-    """The record for an object, with a placeholder for its id. Raises `Dropped`."""
+def normalize(value: Object, text: bytes) -> Object:
+    """The record for an object and its JSON text, with 0 for its id. Raises `Dropped`."""
     written = value.get("type")
     kind = written if type(written) is str else None
     if kind and kind not in KINDS:
@@ -40,7 +41,9 @@ def normalize(value: Object) -> Object:
             elif isinstance(item, bool | list | dict):
                 others[name] = item
             elif item is not None:
-                record[name] = str(item)
+                record[name] = json.loads(text, parse_int=str, parse_float=str)[
+                    name
+                ]  # 3.10 is not 3.1.
         elif name in _LANGUAGES:
             if type(item) is str and len(item) < 128 and (tag := language_tag(item)):
                 record[name] = tag

@@ -2,6 +2,8 @@
 
 from ...scanners.scan import LOOKAHEAD, NEWLINE
 
+_PIECE = 1024
+
 
 class Cursor:
     """What a reader can't judge yet it leaves here, and meets again with the next text."""
@@ -13,11 +15,27 @@ class Cursor:
         self.at_line_start = True
         self.is_final = False
         """The reply is over, and the last newline in `data` only stands for its end."""
+        self.guessed_to = 0
+        """No value before here is guessed at, which keeps failed guesses linear."""
         self._found: dict[bytes, int] = {}
 
     def add(self, text: bytes) -> None:
         self.data, self.pos = self.data[self.pos :] + text, 0
+        self.guessed_to = 0
         self._found.clear()
+
+    def put_back(self, text: bytes, line: int) -> None:
+        """Step back over the text that was taken last, from the middle of `line` on."""
+        if len(text) <= self.pos:
+            self.pos -= len(text)
+            if NEWLINE in text[:-1] or any(mark in text for mark in b"`~"):
+                self._found.clear()
+            elif text.endswith(b"\n"):
+                self._found[b"\n"] = self.pos + len(text) - 1
+        else:
+            self.data, self.pos = text + self.data[self.pos :], 0
+            self.add(b"")
+        self.line, self.at_line_start = line, False
 
     def find(self, byte: bytes) -> int:
         """The next place of a byte, or the end. It is remembered, so no text is searched twice."""
@@ -30,6 +48,13 @@ class Cursor:
     def line_end(self) -> int:
         """Just past the newline, or the end of what has come of this line."""
         return min(self.find(b"\n") + 1, len(self.data))
+
+    def piece_end(self) -> int:
+        """Like `line_end`, but near, for a reader that may stop early. No character is split."""
+        end = min(self.line_end(), self.pos + _PIECE)
+        while end < len(self.data) and self.data[end] & 0xC0 == 0x80:
+            end += 1
+        return end
 
     def peek_line(self, start: int) -> bytes:
         return self.data[start : min(self.line_end(), start + LOOKAHEAD)]

@@ -58,3 +58,16 @@ def fence_at(line: bytes, leads_line: bool, names: frozenset[str]) -> Fence | Un
     if is_whole:
         return None if line[rest:].strip() else Fence(marker, name)
     return wait if _MAYBE_JSON_START.fullmatch(line, rest) else None
+
+
+def closer_after_code(line: bytes, marker: bytes) -> Fence | Undecided | None:
+    """Judge a run that follows code on its line: it closes the fence if it ends the line."""
+    if line.rstrip() != marker:
+        return None
+    return (
+        Fence(marker, "", is_bare=True)
+        if line.endswith(b"\n")
+        else WAIT
+        if len(line) < LOOKAHEAD
+        else None
+    )

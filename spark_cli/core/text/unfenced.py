@@ -1,31 +1,30 @@
-"""JSON outside any fence: where it starts, and where the prose after it does."""
+"""Inside a sure value that no fence surrounds: passes its text on until the prose resumes."""
 
-import re
+from typing import Literal
 
 from ...scanners.scan import LOOKAHEAD, NEWLINE, OPEN_OBJECT, spaces, width
+from ...scanners.whole import whole_object
 from ..values.objects import ObjectReader
-from .block import Ending, write_line
 from .cursor import Cursor
 from .openers import WAIT, Undecided, fence_at
 
-_START = re.compile(rb"[ \t\r]*(?:\[[ \t\r\n]*)?(\{|\Z)")
-
-
-def starts_json(cursor: Cursor) -> bool | Undecided:
-    """Whether the line begins with `{`, or with `[` and then `{`."""
-    limit = cursor.pos + LOOKAHEAD
-    match = _START.match(cursor.data, cursor.pos, limit)
-    if match and not match[1] and match.end() < limit and not cursor.is_final:
-        return WAIT
-    return bool(match and match[1])
-
 
 class Unfenced:
-    def __init__(self, reader: ObjectReader) -> None:
-        self.reader = reader
+    def __init__(self, reader: ObjectReader, cursor: Cursor) -> None:
+        self._reader = reader
+        end = cursor.pos + 1
+        if cursor.data[cursor.pos] == OPEN_OBJECT and cursor.pos >= cursor.guessed_to:
+            searched, value = whole_object(
+                cursor.data, cursor.pos
+            )  # Fast path: all its lines at once.
+            if value is None:
+                cursor.guessed_to = searched
+            else:
+                end = searched
+        self._write(cursor, end)
 
-    def read(self, cursor: Cursor) -> Ending | Undecided | None:
-        data = cursor.data
+    def read(self, cursor: Cursor) -> Literal["left"] | Undecided | None:
+        data, reader = cursor.data, self._reader
         if cursor.at_line_start:
             start = spaces(data, cursor.pos, cursor.pos + LOOKAHEAD).end()
             if start == len(data):
@@ -34,7 +33,11 @@ class Unfenced:
             fence = fence_at(cursor.peek_line(start), True, frozenset()) if first in b"`~" else None
             if fence is WAIT:
                 return WAIT
-            if fence or not (first in (NEWLINE, OPEN_OBJECT) or self.reader.wants(indent, first)):
+            if fence or not (first == NEWLINE or reader.wants(indent, first)):
                 return "left"
-            cursor.at_line_start = False
-        return write_line(cursor, self.reader, b"```")
+        self._write(cursor, cursor.piece_end())
+        return "left" if reader.words else None
+
+    def _write(self, cursor: Cursor, end: int) -> None:
+        line = cursor.line
+        self._reader.write(cursor.take(end), line)

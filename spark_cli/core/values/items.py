@@ -5,18 +5,16 @@ the rest of its text back, to be read as a part of the value that holds the list
 """
 
 import re
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ...jsonio import MAX_BYTES
 from ...scanners import faults
 from ...scanners.faults import Fault
-from ...scanners.scan import CLOSE_LIST, COMMA, LOOKAHEAD, OPEN_OBJECT, run_of, spaces
-from .states import Broken, Walking, Whole
+from ...scanners.scan import CLOSE_LIST, COMMA, LOOKAHEAD, OPEN_OBJECT, run_of, spaces, whitespace
+from .delivery import Delivery
+from .states import Broken, Walking, Whole, is_nested_though_flat
 from .unread import Place, Unread
-from .value import Sink, ValueReader, ends_before_line
-
-if TYPE_CHECKING:
-    from .partial import Preview
+from .value import ValueReader, ends_before_line
 
 _separators = run_of(rb"[ \t\r\n,]*")
 
@@ -32,12 +30,14 @@ class Rest(NamedTuple):
 class ListReader:
     """`outer` is where the value that holds the list starts."""
 
-    def __init__(self, outer: Place, sink: Sink, repair: bool, preview: "Preview | None") -> None:
+    def __init__(self, outer: Place, delivery: Delivery) -> None:
         self.text = Unread(leads_line=False)
-        self.value = ValueReader(self.text, self, sink, repair, preview)
+        self.value = ValueReader(self.text, self, delivery)
         self.rest: Rest | None = None
         self._outer = outer
-        self._sink = sink
+        self._delivery = delivery
+        self._has_containers = False
+        self._has_broken_container = False
         self._expects_element = True
         self._after_damage = False
         self._indent: int | None = None
@@ -57,7 +57,7 @@ class ListReader:
         state = self.value.state
         if cut:
             line = (state.place if state else self._outer).line
-            self._sink.malformed(line, faults.CUT_OFF, self.text.take() or outer_text)
+            self._delivery.sink.malformed(line, faults.CUT_OFF, self.text.take() or outer_text)
         elif state:
             self.value.end(cut=False)
             self._note_damage(state)
@@ -91,6 +91,7 @@ class ListReader:
             self._expects_element = self._after_damage = False
             if self._indent is None and text.leads_line:
                 self._indent = text.indent
+            self._has_containers |= text.data[0] in b"{["
             self.value.begin(may_be_nested=may_be_nested)
 
     def _is_past_list(self) -> bool:
@@ -107,6 +108,10 @@ class ListReader:
             after = spaces(data, whole.end, whole.end + LOOKAHEAD).end()
             if after == len(data):
                 return False
+            # Only more text shows that a number was not cut short by the end of the reply.
+            is_last = whitespace(data, after, after + LOOKAHEAD).end() == len(data)
+            if is_last and data[0] in b"-0123456789":
+                return False
             if data[after] not in b",]\n":
                 self.value.state = self.value.broken(whole.place, faults.BAD_ELEMENT, whole.end)
                 return True
@@ -116,6 +121,9 @@ class ListReader:
     def _note_damage(self, state: object) -> None:
         if isinstance(state, Broken) and not self.value.state:
             self._after_damage = True
+            self._has_broken_container |= (
+                self._has_containers and self.value.broken_indent is not None
+            )
             if self._indent is None:
                 self.value.broken_indent = None
 
@@ -126,16 +134,18 @@ class ListReader:
         self.rest = Rest(margin + text.take(), line, (fault, fault_line))
 
     def deliver(self, value: Any, line: int, text: bytes, as_written: bool) -> None:
-        if isinstance(value, dict):
-            self._sink.object(value, line, text, as_written)
+        if self._has_broken_container and not isinstance(value, dict):  # It may be a part of that.
+            self._delivery.sink.malformed(line, faults.BAD_ELEMENT, text)
         else:
-            self._sink.malformed(line, faults.BAD_ELEMENT, text)
+            self._delivery.element(value, line, text, as_written)
 
     def ends_before_line(self, broken: Broken, indent: int, first: int) -> bool:
         if broken.place.leads_line and not broken.brackets.quote:
             closes_list = first == CLOSE_LIST and b"[" not in broken.brackets.open[-1:]
             if indent < broken.place.indent or (closes_list and indent <= self._outer.indent):
                 return True
+        if first in b"{[" and is_nested_though_flat(broken, self.text.data, commas_count=False):
+            return False
         return ends_before_line(broken, indent, first)
 
     def ends_within_line(self, broken: Broken, end: int) -> bool:
@@ -146,7 +156,13 @@ class ListReader:
                 self.value.give_up(broken, went_on=False)
                 return True
             brackets.tangled = True
-        if self._indent is None and (not is_bracketed or brackets.tangled or end > limit):
+        # A list of loosely written strings can be mended only as a whole.
+        is_loose = (
+            self._delivery.options.extract and not self._has_containers and data[0] in b"\"'\xe2"
+        )
+        if is_loose or (
+            self._indent is None and (not is_bracketed or brackets.tangled or end > limit)
+        ):
             self._abandon(broken.fault, broken.place.line)
         return self.rest is not None
 

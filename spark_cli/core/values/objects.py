@@ -1,34 +1,61 @@
-"""Reads the text inside a block: values one after another, and what stands between them."""
+"""Reads the text that holds JSON: values one after another, and what stands between them."""
 
+from collections.abc import Callable
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from ...jsonio import LONG_TEXT, MAX_BYTES, dig, dumps
+from ...events import Partial
+from ...jsonio import LONG_TEXT, MAX_BYTES
 from ...scanners import faults
-from ...scanners.faults import Fault
-from ...scanners.scan import COMMA, LOOKAHEAD, NEWLINE, OPEN_OBJECT, spaces, whitespace
+from ...scanners.scan import (
+    COMMA,
+    LOOKAHEAD,
+    NEWLINE,
+    OPEN_LIST,
+    OPEN_OBJECT,
+    spaces,
+    whitespace,
+    width,
+)
 from ...scanners.whole import are_objects, leading_objects, one_object, split_object_lines
 from ..options import Options
-from .states import AtList, Broken, Walking, Whole, goes_on
+from .delivery import Delivery, Sink
+from .states import (
+    AFTER_VALUE,
+    AtList,
+    Broken,
+    Walking,
+    Whole,
+    goes_on,
+    has_more_members,
+    is_nested_though_flat,
+    may_have_closed_early,
+    resumes_object,
+)
 from .unread import Place, Unread
-from .value import Sink, ValueReader, ends_before_line
+from .value import ValueReader, ends_before_line
 
 if TYPE_CHECKING:
     from .items import ListReader
-    from .partial import Preview
+
+Setting = Literal["named fence", "other fence", "prose", "alone"]
+"""Where the text is. A named fence is one of `--fence`, and `alone` is a text that is one value."""
 
 
 class ObjectReader:
     """Takes text in pieces, each with its first line, and tells `sink` what it holds."""
 
-    def __init__(self, sink: Sink, options: Options, preview: "Preview | None" = None) -> None:
+    def __init__(self, sink: Sink, options: Options, emit: Callable[[Partial], None]) -> None:
+        self.words: tuple[bytes, int] | None = None
+        """In prose, the text after the JSON and its line. Reading has stopped there."""
         self._sink = sink
         self._options = options
-        self._preview = preview
         self._path = options.item_path
+        self._delivery = Delivery(sink, options, emit)
         self._text = Unread()
-        self._value = ValueReader(self._text, self, sink, options.repair, preview)
+        self._value = ValueReader(self._text, self, self._delivery)
         self._list: ListReader | None = None
+        self._setting: Setting = "named fence"
         self._last = 0
         """The latest byte that is not blank."""
 
@@ -36,12 +63,29 @@ class ObjectReader:
     def is_idle(self) -> bool:
         return not self._text.data and not self._value.state
 
+    @property
+    def broken_indent(self) -> int | None:
+        return self._value.broken_indent
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the text so far is a finished value that only waits for what follows it."""
+        return isinstance(self._value.state, Whole)
+
+    def open(self, setting: Setting, indent: int = 0) -> None:
+        self._setting, self.words = setting, None
+        self._delivery.is_fenced = setting in ("named fence", "other fence")
+        self._text.indent, self._text.leads_line, self._last = indent, True, 0
+        self._value.forget_damage()
+
     def write(self, piece: bytes, line: int) -> None:
         if visible := piece.rstrip():
             self._last = visible[-1]
         (self._list.text if self._list else self._text).add(piece, line)
-        is_due = piece.endswith(b"\n") or len(self._text.data) > MAX_BYTES
-        if is_due or self._preview or self._path is not None:
+        is_due = (
+            piece.endswith(b"\n") or len(self._text.data) > MAX_BYTES or self._setting == "prose"
+        )
+        if is_due or self._options.partial or self._options.extract or self._path is not None:
             self.drain()
 
     def write_lines(self, text: bytes, line: int) -> None:
@@ -50,25 +94,6 @@ class ObjectReader:
             text, line = self._take_whole_objects(text, line)
         if text:
             self.write(text, line)
-
-    def _take_whole_objects(self, text: bytes, line: int) -> tuple[bytes, int]:
-        """Returns the text that is left, and its line."""
-        if text.startswith(b"{\n") and text.endswith(b"\n}\n") and len(text) < LONG_TEXT:
-            if (value := one_object(text)) is None:
-                return text, line
-            self._sink.object(value, line, text, False)
-            return b"", line
-        if not (lines := split_object_lines(text)):
-            return text, line
-        if self._sink.takes_unread_lines and are_objects(lines):
-            self._sink.unread_lines(list(map(bytes.strip, lines)))
-            return b"", line
-        values, deliver = leading_objects(lines, text), self._sink.object
-        for number, value, written in zip(
-            count(line), values, map(bytes.strip, lines), strict=False
-        ):
-            deliver(value, number, written, True)
-        return text[sum(map(len, lines[: len(values)])) + len(values) :], line + len(values)
 
     def drain(self) -> None:
         """Take steps until one needs more text."""
@@ -91,6 +116,12 @@ class ObjectReader:
             return True
         value = self._list.value if self._list else self._value
         state = value.state
+        if isinstance(state, Whole) and not self._list:
+            return resumes_object(state, indent, first)
+        if isinstance(state, Walking) and state.walker.is_torn and self._last not in b"}]":
+            return True  # A string goes on past a raw newline.
+        if first == OPEN_OBJECT:
+            return not self.is_idle or self.broken_indent is not None
         return state is not None and goes_on(
             state.place, indent, first, self._last, value.in_string
         )
@@ -98,11 +129,13 @@ class ObjectReader:
     def close(self, cut: bool = False) -> bool:
         """End the block. With `cut` the whole text ends here: returns whether inside an object."""
         text = self._list.text if self._list else self._text
-        if text.data or not text.leads_line:
+        if not (text.data.endswith(b"\n") if text.data else text.leads_line or not self._list):
             self.write(b"\n", text.line)
         is_inside = False
         while not self.is_idle:
-            if not self._list:
+            if isinstance(state := self._value.state, Whole):
+                self._take(state, len(self._text.data))
+            elif not self._list:
                 is_inside |= self._value.end(cut)
             else:
                 self._list.end(cut, self._text.data)
@@ -110,16 +143,33 @@ class ObjectReader:
                     self._text.take()
                     self._list, self._value.state, is_inside = None, None, True
             self.drain()
-        self._text.indent, self._text.leads_line, self._last = 0, True, 0
-        self._value.forget_damage()
         return is_inside
+
+    def _take_whole_objects(self, text: bytes, line: int) -> tuple[bytes, int]:
+        """Returns the text that is left, and its line."""
+        if text.startswith(b"{\n") and text.endswith(b"\n}\n") and len(text) < LONG_TEXT:
+            if (value := one_object(text)) is None:
+                return text, line
+            self._sink.object(value, line, text, False)
+            return b"", line
+        if not (lines := split_object_lines(text)):
+            return text, line
+        if self._sink.takes_unread_lines and are_objects(lines):
+            self._sink.unread_lines(list(map(bytes.strip, lines)))
+            return b"", line
+        values, deliver = leading_objects(lines, text), self._sink.object
+        for number, value, written in zip(
+            count(line), values, map(bytes.strip, lines), strict=False
+        ):
+            deliver(value, number, written, True)
+        return text[sum(map(len, lines[: len(values)])) + len(values) :], line + len(values)
 
     def _step(self) -> bool:
         state = self._value.state
         if state is None:
             return self._between_values()
         if isinstance(state, Whole):
-            return self._check_rest_of_line(state)
+            return self._check_what_follows(state)
         if isinstance(state, Walking):
             return self._value.walk(state)
         if isinstance(state, AtList):
@@ -129,27 +179,66 @@ class ObjectReader:
     def _between_values(self) -> bool:
         text = self._text
         if text.data[0] in b"{[":
-            self._value.begin(self._path)
+            is_open_list = (
+                self._path is None and self._options.extract and text.data[0] == OPEN_LIST
+            )
+            self._value.begin([] if is_open_list else self._path)
         elif blank := whitespace(text.data).end():
             text.take(blank)
         else:
             self._value.begin(is_words=True)
         return True
 
-    def _check_rest_of_line(self, whole: Whole) -> bool:
+    def _check_what_follows(self, whole: Whole) -> bool:
         data = self._text.data
         after = whole.checked = spaces(data, whole.checked, MAX_BYTES + LOOKAHEAD).end()
         if after == len(data):
             return False
+        if data[after] == NEWLINE and may_have_closed_early(data, whole.end):
+            return self._check_next_line(whole)
         if data[after] == COMMA and not whole.has_comma:
             whole.has_comma, whole.checked = True, after + 1
         elif data[after] in (NEWLINE, OPEN_OBJECT):
-            taken = after + (data[after] == NEWLINE)
+            self._take(whole, after + (data[after] == NEWLINE))
+        elif (are_words := self._are_words_at(whole.end)) is None:
+            return False
+        elif are_words:
             self._value.take(whole)
-            self._text.take(taken - whole.end)
+            self._stop()
         else:
             self._value.state = Broken(whole.place, faults.CLOSED_EARLY, whole.end)
         return True
+
+    def _check_next_line(self, whole: Whole) -> bool:
+        data = self._text.data
+        start = whitespace(data, whole.checked, whole.checked + LOOKAHEAD).end()
+        if start == len(data):
+            return False
+        line_start = data.rfind(b"\n", 0, start) + 1
+        if resumes_object(whole, width(data[line_start:start]), data[start]):
+            self._value.state = broken = Broken(whole.place, faults.CLOSED_EARLY, whole.end)
+            broken.brackets.tangled = True  # Its brackets balance too soon to show where it ends.
+        else:
+            self._take(whole, line_start)
+        return True
+
+    def _take(self, whole: Whole, end: int) -> None:
+        """Deliver a value, and drop the comma and blanks after it, up to `end`."""
+        self._value.take(whole)
+        self._text.take(end - whole.end)
+
+    def _are_words_at(self, start: int) -> bool | None:
+        """Whether prose follows a value that ends here. None if it is too early to say."""
+        if self._setting != "prose":
+            return False
+        rest, newline, _ = bytes(self._text.data[start : start + AFTER_VALUE]).partition(b"\n")
+        if not newline and len(rest) < AFTER_VALUE:
+            return None
+        return rest.strip(b" \t\r,")[:1] not in (b"", b"{") and not has_more_members(rest)
+
+    def _stop(self) -> None:
+        line = self._text.line
+        self.words = self._text.take(), line
 
     def _read_list(self, state: AtList) -> bool:
         """The text up to the list stays in the buffer, and a `ListReader` gets the rest."""
@@ -157,10 +246,9 @@ class ObjectReader:
         if not self._list:
             from .items import ListReader
 
-            self._list = ListReader(state.place, self._sink, self._options.repair, self._preview)
-            self._list.text.add(
-                bytes(text.data[start:]), text.line + text.data.count(b"\n", 0, start)
-            )
+            self._list = ListReader(state.place, self._delivery)
+            line = text.line + text.data.count(b"\n", 0, start)
+            self._list.text.add(bytes(text.data[start:]), line)
             del text.data[start:]
         self._list.drain()
         if not (rest := self._list.rest):
@@ -176,28 +264,28 @@ class ObjectReader:
         return True
 
     def deliver(self, value: Any, line: int, text: bytes, as_written: bool) -> None:
-        if self._path is not None:
-            self._deliver_elements(dig(value, *self._path), line, text)
-        elif isinstance(value, dict):
-            self._sink.object(value, line, text, as_written)
-        elif self._options.repair and value and all(isinstance(item, dict) for item in value):
-            self._sink.problem("repaired", line, "a list of objects in place of lines", text)
-            self._deliver_elements(value, line, text)
-        else:
-            self._sink.malformed(line, faults.A_LIST, text)
+        is_bare = self._setting == "prose"
+        self._delivery.top_level(value, line, text, as_written, may_be_envelope=is_bare)
 
-    def _deliver_elements(self, elements: Any, line: int, text: bytes) -> None:
-        if not isinstance(elements, list):
-            self._sink.malformed(line, Fault("shape", f"no list at '{self._options.items}'"), text)
-            return
-        for element in elements:
-            if isinstance(element, dict):
-                self._sink.object(element, line, dumps(element), False)
-            else:
-                self._sink.malformed(line, faults.BAD_ELEMENT, dumps(element))
+    def ends_before_line(self, broken: Broken, indent: int, first: int) -> bool | None:
+        ends = ends_before_line(broken, indent, first)
+        is_for_spark = self._setting == "named fence" and not self._options.extract
+        if ends and first == OPEN_OBJECT and not is_for_spark:
+            is_nested = is_nested_though_flat(broken, self._text.data, commas_count=True)
+            return None if is_nested is None else not is_nested
+        return ends
 
-    def ends_before_line(self, broken: Broken, indent: int, first: int) -> bool:
-        return ends_before_line(broken, indent, first)
-
-    def ends_within_line(self, broken: Broken, end: int) -> bool:
+    def ends_within_line(self, broken: Broken, end: int) -> bool | None:
+        data, brackets = self._text.data, broken.brackets
+        if self._setting != "prose" or broken.is_words or broken.head:
+            return False
+        while broken.has_just_closed or brackets.scan(data, min(end, MAX_BYTES), until_closed=True):
+            are_words = self._are_words_at(brackets.pos)
+            broken.has_just_closed = are_words is None
+            if are_words is None:
+                return None
+            if are_words:
+                self._value.give_up(broken, went_on=False)
+                self._stop()
+                return True
         return False

@@ -32,6 +32,7 @@ class Preview:
         self._end = 0
         self._shown: tuple[Object, str | None] | None = None
         self._pointer = (0, "")
+        self._open_steps: list[str | int] = []
 
     def update(self, walker: Walker, text: bytearray) -> None:
         if walker is not self._walker:
@@ -59,15 +60,19 @@ class Preview:
             data = loads(head + walker.closers)
         except ValueError:
             return  # A number beyond all range: the reader reports it when the object ends.
+        steps = self._open_steps if in_string else []
         if self._schema:
             self._schema.shape.fill(data)
         if (data, pointer) != self._shown:
             self._shown = data, pointer
-            self._emit(Partial(data, pointer, self._schema.view(data) if self._schema else data))
+            self._emit(
+                Partial(data, pointer, self._schema.view(data, steps) if self._schema else data)
+            )
 
     def _open_string(self, walker: Walker) -> str:
         if self._pointer[0] != walker.token:
-            self._pointer = walker.token, pointer(walker.steps())
+            self._open_steps = walker.steps()
+            self._pointer = walker.token, pointer(self._open_steps)
         return self._pointer[1]
 
 

@@ -6,65 +6,47 @@ line, or before the first line that is plainly not part of it. What follows is r
 which is how whole objects that seemed to be inside it still become records.
 """
 
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
-from ...events import ProblemKind
-from ...jsonio import MAX_BYTES, MAX_DEPTH, Object, loads, loads_clean
+from ...jsonio import MAX_BYTES, MAX_DEPTH, loads, loads_clean
 from ...scanners import faults
 from ...scanners.faults import Fault
-from ...scanners.scan import LOOKAHEAD, NEWLINE, OPEN_OBJECT, RETURN, Buffer, run_of, width
+from ...scanners.scan import LOOKAHEAD, NEWLINE, OPEN_OBJECT, RETURN, run_of, width
 from ...scanners.syntax import Walker
 from ...scanners.whole import whole_object
-from .states import AtList, Broken, State, Walking, Whole, goes_on
+from .delivery import Delivery
+from .states import AtList, Broken, State, Walking, Whole, goes_on, may_have_closed_early
 from .unread import Place, Unread
-
-if TYPE_CHECKING:
-    from .partial import Preview
 
 _indentation = run_of(rb"[ \t\r]{0,%d}" % LOOKAHEAD)
 _WORTH_A_GUESS = 256
 _MOST_GUESSES = 3
 
 
-class Sink(Protocol):
-    @property
-    def takes_unread_lines(self) -> bool:
-        """Whether the text of an object is all that is needed of it."""
-
-    def object(self, value: Object, line: int, text: bytes, as_written: bool) -> None:
-        """A finished object and its JSON text. With `as_written`, the text may be passed on."""
-
-    def unread_lines(self, lines: list[bytes]) -> None:
-        """Valid objects that each fill a line."""
-
-    def malformed(self, line: int, fault: Fault, text: Buffer) -> None: ...
-
-    def problem(self, kind: ProblemKind, line: int, reason: str, text: Buffer = b"") -> None: ...
-
-
 class Owner(Protocol):
-    """The reader of a block or of a list, which has the last word on where damage ends."""
+    """The reader of a block or of a list, which has the last word on where damage ends.
+
+    It answers None if it needs more text to say.
+    """
 
     def deliver(self, value: Any, line: int, text: bytes, as_written: bool) -> None: ...
 
-    def ends_before_line(self, broken: Broken, indent: int, first: int) -> bool: ...
+    def ends_before_line(self, broken: Broken, indent: int, first: int) -> bool | None: ...
 
-    def ends_within_line(self, broken: Broken, end: int) -> bool:
+    def ends_within_line(self, broken: Broken, end: int) -> bool | None:
         """Dispose of the broken value if it ends before `end`, and say so."""
 
 
 class ValueReader:
-    def __init__(
-        self, text: Unread, owner: Owner, sink: Sink, repair: bool, preview: "Preview | None"
-    ) -> None:
+    def __init__(self, text: Unread, owner: Owner, delivery: Delivery) -> None:
         self.state: State | None = None
         self.broken_indent: int | None = None
         """The indentation of the broken object just above. Deeper lines may be parts of it."""
         self._text = text
         self._owner = owner
-        self._sink = sink
-        self._repair = repair
-        self._preview = preview
+        self._delivery = delivery
+        self._sink = delivery.sink
+        self._preview = delivery.preview
         self._never_closed: set[int] = set()
         """Offsets of openers that are known never to close, so that none is walked twice."""
         self._closers_due = 0
@@ -146,17 +128,23 @@ class ValueReader:
             if start == len(data):
                 return False
             indent, first = width(data[brackets.pos : start]), data[start]
-            if first != NEWLINE and self._owner.ends_before_line(broken, indent, first):
+            ends = first != NEWLINE and self._owner.ends_before_line(broken, indent, first)
+            if ends is None:
+                return False
+            broken.has_deeper_lines |= first != NEWLINE and indent > broken.place.indent
+            if ends:
                 if broken.valid_to >= start and not (brackets.quote or broken.head):
                     broken.fault = faults.NEVER_CLOSED  # The walker's fault lies in a later value.
                 self.give_up(broken, went_on=True)
                 return True
         end = data.find(b"\n", brackets.pos) + 1
         broken.between_lines = end > 0
-        if self._owner.ends_within_line(broken, end or len(data)):
-            return True
+        if (ends := self._owner.ends_within_line(broken, end or len(data))) is not False:
+            return bool(ends)
         self._count_brackets(broken, end or len(data))
-        is_over = brackets.balanced and not broken.head
+        is_over = (
+            end and brackets.balanced and not (broken.head or may_have_closed_early(data, end))
+        )
         if end and (brackets.last not in b"{[" if broken.is_words else is_over):
             self.give_up(broken, went_on=False)
         elif end:
@@ -167,7 +155,9 @@ class ValueReader:
         """Mend or report a broken value. `went_on`: the model wrote something else after it."""
         text, line = self._text.take(broken.brackets.pos) or broken.head, broken.place.line
         self.state = None
-        if self._repair and broken.is_mendable and self._mend(text, line, went_on):
+        if broken.is_mendable and (mended := self._delivery.mend(text, line, went_on)) is not None:
+            for json in mended:
+                self._read(json, line, is_original=False)
             return
         if self._closers_due and text[0] in b"}]" and b"{" not in text:
             self._closers_due = max(0, self._closers_due - text.count(b"}") - text.count(b"]"))
@@ -227,16 +217,6 @@ class ValueReader:
         self._text.take(end)
         brackets.pos = brackets.quote = 0
         brackets.open.clear()
-
-    def _mend(self, text: bytes, line: int, went_on: bool) -> bool:
-        from ...repair import mend
-
-        if not (mended := mend(text, went_on)):
-            return False
-        self._sink.problem("repaired", line, ", ".join(mended.slips), text)
-        for json in mended.texts:
-            self._read(json, line, is_original=False)
-        return True
 
     def _read(self, text: bytes, line: int, value: Any = None, is_original: bool = True) -> None:
         try:

@@ -1,0 +1,111 @@
+"""What becomes of a value once its text is known: mended, opened as a list, or passed on."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Protocol
+
+from ...events import Partial, ProblemKind
+from ...jsonio import Object, dig, dumps, loads, loads_spelled
+from ...scanners import faults
+from ...scanners.faults import Fault
+from ...scanners.scan import Buffer
+from ...scanners.whole import is_shallow
+from ..options import Options
+
+if TYPE_CHECKING:
+    from .partial import Preview
+
+
+class Sink(Protocol):
+    @property
+    def takes_unread_lines(self) -> bool:
+        """Whether the text of an object is all that is needed of it."""
+
+    def object(self, value: Object, line: int, text: bytes, as_written: bool) -> None:
+        """A finished object and its JSON text. With `as_written`, the text may be passed on."""
+
+    def unread_lines(self, lines: list[bytes]) -> None:
+        """Valid objects that each fill a line."""
+
+    def nothing(self) -> None:
+        """The answer is a list, which is an answer even if it is empty."""
+
+    def malformed(self, line: int, fault: Fault, text: Buffer) -> None: ...
+
+    def problem(self, kind: ProblemKind, line: int, reason: str, text: Buffer = b"") -> None: ...
+
+
+class Delivery:
+    def __init__(self, sink: Sink, options: Options, emit: Callable[[Partial], None]) -> None:
+        self.sink = sink
+        self.options = options
+        self.is_fenced = True
+        self.preview: Preview | None = None
+        if options.partial:
+            from . import partial
+
+            self.preview = partial.Preview(emit, options.schema)
+
+    def mend(self, text: bytes, line: int, went_on: bool) -> list[bytes] | None:
+        """The valid texts that a broken one stands for, if repair is on and can tell."""
+        if not self.options.repair:
+            return None
+        from ...repair import mend
+
+        if mended := mend(text, went_on, self.is_fenced):
+            self.sink.problem("repaired", line, ", ".join(mended.slips), text)
+        return mended.texts if mended else None
+
+    def top_level(
+        self, value: Any, line: int, text: bytes, as_written: bool, may_be_envelope: bool
+    ) -> None:
+        options, path = self.options, self.options.item_path
+        if may_be_envelope and options.detects_format and self._is_envelope(value, line, text):
+            return
+        if path is not None:
+            self._elements_at(path, value, line, text)
+        elif isinstance(value, dict):
+            self.sink.object(value, line, text, as_written)
+        elif options.extract:
+            self._elements_at([], value, line, text)
+        elif options.repair and value and all(isinstance(item, dict) for item in value):
+            self.sink.problem("repaired", line, "a list of objects in place of lines", text)
+            self._elements_at([], value, line, text)
+        else:
+            self.sink.malformed(line, faults.A_LIST, text)
+
+    def element(self, value: Any, line: int, text: bytes, as_written: bool) -> None:
+        if isinstance(value, dict):
+            self.sink.object(value, line, text, as_written)
+        elif self.options.extract:
+            self.sink.object({"value": value}, line, b'{"value":%s}' % text, as_written)
+        else:
+            self.sink.malformed(line, faults.BAD_ELEMENT, text)
+
+    def _elements_at(self, path: list[str], value: Any, line: int, text: bytes) -> None:
+        elements, source = dig(value, *path), text
+        if isinstance(elements, str) and self.options.repair:
+            with suppress(ValueError):
+                string = elements.encode()
+                if isinstance(inner := loads(string), list) and is_shallow(string):
+                    self.sink.problem("repaired", line, "a list written as a string", text)
+                    elements, source, path = inner, string, []
+        if not isinstance(elements, list):
+            self.sink.malformed(line, Fault("no list", f"no list at '{self.options.items}'"), text)
+            return
+        self.sink.nothing()
+        # The vocabulary keeps the spelling of numbers, so each element's text must too.
+        spelled = (
+            elements if self.options.raw or not elements else dig(loads_spelled(source), *path)
+        )
+        for element, written in zip(elements, spelled or elements, strict=True):
+            self.element(element, line, dumps(written), False)
+
+    def _is_envelope(self, value: Any, line: int, text: bytes) -> bool:
+        """Detection misses a provider's body that follows other text, such as a log line."""
+        from ...sources.formats import envelope_name
+
+        if name := isinstance(value, dict) and envelope_name(value):
+            reason = f"a provider's envelope is no record: use --from {name}, or else --from text"
+            self.sink.problem("warning", line, reason, text)
+        return bool(name)
