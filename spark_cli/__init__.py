@@ -1,7 +1,19 @@
 """Stream the JSON objects in a model's reply, each the moment it is whole."""
 
 from .errors import SparkError
-from .events import Counts, End, Event, Partial, Problem, Prose, Reasoning, Record, Reset, Start
+from .events import (
+    Counts,
+    End,
+    Event,
+    Partial,
+    Problem,
+    Prose,
+    Reasoning,
+    Record,
+    Reset,
+    Start,
+    Usage,
+)
 from .parser import Parser
 from .streaming import astream, stream
 
@@ -20,6 +32,7 @@ __all__ = [
     "Reset",
     "SparkError",
     "Start",
+    "Usage",
     "astream",
     "stream",
 ]

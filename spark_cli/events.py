@@ -134,9 +134,23 @@ class Counts:
     warnings: int = 0
     blocks: int = 0
 
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(*(getattr(self, name) + getattr(other, name) for name in self.__slots__))
+
     @property
     def rejected(self) -> int:
         return self.malformed + self.dropped + self.invalid
+
+
+@dataclass(slots=True)
+class Usage:
+    """The tokens that the provider counted. Either is None if it didn't say."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+    def as_dict(self) -> Object:
+        return {"input_tokens": self.input_tokens, "output_tokens": self.output_tokens}
 
 
 @dataclass(slots=True)
@@ -151,6 +165,9 @@ class End(_Event):
     error: str | None = None
     hint: str | None = None
     exit_code: int = 0
+    usage: Usage | None = None
+    is_last: bool = True
+    """False if another turn follows in the same input."""
     absent_keys: list[str] = field(default_factory=list)
     """The `--key` fields that none of the records had."""
     suits_extract: bool = False
@@ -166,7 +183,9 @@ class End(_Event):
             "error": self.error,
             "hint": self.hint,
             "exit_code": self.exit_code,
-            **_present(absent_keys=self.absent_keys or None),
+            **_present(
+                usage=self.usage and self.usage.as_dict(), absent_keys=self.absent_keys or None
+            ),
         }
 
 

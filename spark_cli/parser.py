@@ -49,6 +49,7 @@ class Parser:
         last: bool = False,
         unique: bool = False,
         with_turn: bool = False,
+        tool: str | Iterable[str] = (),
     ) -> None:
         self._options = Options(
             fences=_several(fence) or ("spark",),
@@ -66,6 +67,7 @@ class Parser:
             last=last,
             unique=unique,
             with_turn=with_turn,
+            tools=_several(tool),
             detects_format=from_ == "auto",
         )
         self._format = from_
@@ -139,8 +141,8 @@ class Parser:
     def _take(self, signal: Signal) -> None:
         if signal.type == "turn":
             if self._has_signals:  # Otherwise only a warning has opened the turn.
-                self._end_turn()
-            self._open_turn(signal.text.decode())
+                self._end_turn(is_last=False)
+            self._open_turn(signal)
             self._has_signals = True
             return
         turn = self._turn or self._open_turn()
@@ -149,24 +151,33 @@ class Parser:
         turn.take(signal)
         self._has_signals = True
 
-    def _open_turn(self, name: str = "") -> Turn:
+    def _open_turn(self, start: Signal | None = None) -> Turn:
         if not self._turn:
+            start = start or Signal("turn")
             self._recorder.new_reply(same_turn=self._name is not None or not self._turns)
             self._turns += 1
             self._turn = Turn(self._options, self._recorder, self._events.append)
-            given = name
-            name = self._name or (self.name_turn() if self.name_turn else name or str(self._turns))
+            own_name = start.text.decode()
+            is_generated = self.name_turn and not (
+                own_name and (start.is_batch or self._options.with_turn)
+            )
+            name = self._name or (
+                self.name_turn()
+                if self.name_turn and is_generated
+                else own_name or str(self._turns)
+            )
             if self._options.with_turn:
-                self._recorder.labels["_turn"] = given or name
+                self._recorder.labels["_turn"] = own_name or name
             self._events.append(Start(name, self._options.mode))
             if self.on_signal:
-                self.on_signal(Signal("turn"))
+                self.on_signal(start)
         return self._turn
 
-    def _end_turn(self) -> None:
+    def _end_turn(self, is_last: bool = True) -> None:
         if self._turn:
-            self._events.append(self._turn.finish())
-            self._turn = None
+            end, self._turn = self._turn.finish(), None
+            end.is_last = is_last
+            self._events.append(end)
 
     def _warn(self, line: int, reason: str) -> None:
         self._open_turn().warn(line, reason)

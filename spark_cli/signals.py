@@ -3,23 +3,38 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from .events import Cause
+from .events import Cause, Usage
 
 SignalType = Literal[
-    "text", "reasoning", "refusal", "stream_reset", "error", "lost", "done", "turn"
+    "turn",
+    "text",
+    "reasoning",
+    "call",
+    "arguments",
+    "call_end",
+    "usage",
+    "warning",
+    "stream_reset",
+    "error",
+    "done",
+    # A format may also give these two, which a `StreamSource` turns into errors.
+    "refusal",
+    "lost",
 ]
 
 
 @dataclass(slots=True)
 class Signal:
-    """`text` is UTF-8: a piece of the reply, an error's message or a new turn's name.
-
-    A format may also give `refusal` and `lost`, which a `StreamSource` turns into errors.
-    """
+    """`text` is UTF-8: a piece of the reply or of arguments, a message, or a name."""
 
     type: SignalType
     text: bytes = b""
     cause: Cause = "error"
+    call: int = 0
+    """Which of the turn's tool calls this is about."""
+    usage: Usage | None = None
+    is_batch: bool = False
+    """The turn is a line of a batch file, so its name is the user's own."""
 
 
 DONE = Signal("done")
@@ -27,8 +42,8 @@ RESET = Signal("stream_reset")
 EMPTY = Signal("error", b"the input is empty", "empty")
 
 
-def signal(kind: SignalType, text: Any, cause: Cause = "error") -> Signal:
+def signal(kind: SignalType, text: Any, cause: Cause = "error", call: int = 0) -> Signal:
     """A signal for a field of a payload, which may be missing or hold half a surrogate pair."""
     return Signal(
-        kind, text.encode(errors="surrogatepass") if isinstance(text, str) else b"", cause
+        kind, text.encode(errors="surrogatepass") if isinstance(text, str) else b"", cause, call
     )

@@ -22,7 +22,7 @@ ENDINGS = {
     "anthropic-error.sse": (1, 3, "error", "Overloaded"),
     "anthropic-refusal.sse": (1, 3, "refusal", "refusal"),
     "anthropic-context.sse": (1, 3, "length", "token limit"),
-    "anthropic-pause.sse": (1, 0, None, ""),
+    "anthropic-pause.sse": (1, 3, "error", "pause_turn"),
     "anthropic-fence-after-tool.sse": (1, 0, None, ""),
     "gemini-bare-error.sse": (1, 3, "error", "It was cancelled."),
     "gemini-cut-after-stop.sse": (1, 4, "broken", "broken connection"),

@@ -11,6 +11,7 @@ from ..sinks.files import display_name, naming, open_input, write_stdout
 from ..sinks.plain import say
 from ..sinks.stdout import Stdout
 from ..sinks.words import error_line
+from . import flags
 from .overlap import refuse_overlap
 from .shared import clean, torn_line_reporter
 
@@ -21,6 +22,7 @@ def current(
         Argument(metavar="[FILE]...", help="Records, events or logs. None, or -, is stdin."),
     ] = None,
     table: Annotated[bool, Option("--table", help="Print a table for people.")] = False,
+    with_turn: flags.WithTurn = False,
     turn: Annotated[str | None, Option(metavar="NAME", help="Only this turn.")] = None,
 ) -> int:
     """Apply revisions: print the latest version of each record, in first-seen order.
@@ -40,7 +42,12 @@ def current(
         try:
             with open_input(path) as file, naming("read", name):
                 for stored in read_stored(file, clean(turn), torn_line_reporter(name)):
-                    view.add(stored.record, stored.json, stored.turn, stored.mode)
+                    view.add(
+                        stored.record,
+                        stored.labelled() if with_turn else stored.json,
+                        stored.turn,
+                        stored.mode,
+                    )
         except SparkError as error:
             say(error_line(error, name) + "\n")
             code = 2

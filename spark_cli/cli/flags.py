@@ -34,6 +34,13 @@ Repair = Annotated[
     bool, Option("--repair/--no-repair", help="Mend JSON where one reading is plain.")
 ]
 Partial = Annotated[bool, Option("--partial", help="Also stream the unfinished record, as events.")]
+Tools = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="The records are the arguments of calls to this tool. Repeatable."),
+]
+WithTurn = Annotated[
+    bool, Option("--with-turn", help="Put _turn on each record, such as a batch's custom_id.")
+]
 Keys = Annotated[
     list[str] | None,
     Option(

@@ -26,7 +26,9 @@ def extract(
     unique: flags.Unique = False,
     strict: flags.Strict = False,
     quiet: flags.Quiet = False,
+    tool: flags.Tools = None,
     with_filename: flags.WithFilename = False,
+    with_turn: flags.WithTurn = False,
     repair: flags.Repair = True,
     partial: flags.Partial = False,
     key: flags.Keys = None,
@@ -73,7 +75,9 @@ def parse(
     last: flags.Last = False,
     unique: flags.Unique = False,
     key: flags.Keys = None,
+    tool: flags.Tools = None,
     with_filename: flags.WithFilename = False,
+    with_turn: flags.WithTurn = False,
     from_: flags.From = "auto",
     save: flags.Save = None,
     log: flags.Log = None,
@@ -119,7 +123,7 @@ def _read_replies(
 ) -> int:
     """`options` are the `Parser`'s."""
     paths = files or ["-"]
-    for name in ("fence", "key"):
+    for name in ("fence", "key", "tool"):
         options[name] = [clean(each) for each in options[name] or ()]
     for name in ("items", "about", "turn"):
         options[name] = clean(options.get(name))

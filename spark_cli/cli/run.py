@@ -9,6 +9,7 @@ from ..events import Counts, End, Event
 from ..parser import Parser
 from ..sinks.files import WriteError, chunks, display_name, open_input
 from ..sinks.stdout import Stdout
+from ..sinks.turns import Turns
 from ..sinks.words import error_line
 
 if TYPE_CHECKING:
@@ -42,11 +43,12 @@ class Run:
         self._view = view
         self._log = log
         self._has_reader = True
+        self._turns = Turns()
         stdout.send = view.print_stdout
 
     def read(self, source: Iterable[bytes], chunk_size: int | None = None) -> set[int]:
         """Parse one input, and return the codes so far."""
-        position = 0
+        position, self._turns = 0, Turns()
         for data in source:
             position += len(data)
             step = chunk_size or len(data)
@@ -93,7 +95,8 @@ class Run:
                 [[event] for event in events] or [[]] if self._view.is_shared else [events]
             ):
                 self._stdout.write(batch)
-                self._view.show(batch, self._parser.counts, position)
+                shown = self._turns.condense(batch)
+                self._view.show(shown, self._turns.totals(self._parser.counts), position)
         except BrokenPipeError:
             if not (self._log or self._parser.on_signal):
                 raise

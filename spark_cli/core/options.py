@@ -27,6 +27,7 @@ class Options:
     last: bool
     unique: bool
     with_turn: bool
+    tools: tuple[str, ...]
     detects_format: bool
 
     def __post_init__(self) -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..events import Event, Prose, Reasoning
 from ..scanners.faults import CUT_OFF
 from ..scanners.scan import LOST
+from ..signals import Signal
 from .options import Options
 from .records.recorder import Recorder
 from .text.emotion import EmotionSplitter
@@ -15,6 +16,7 @@ from .text.reasoning import ReasoningSplitter
 from .values.objects import ObjectReader
 
 if TYPE_CHECKING:
+    from .calls import Calls
     from .records.last import LastAnswer
     from .text.escapes import Escapes
 
@@ -26,6 +28,7 @@ class Outcome(NamedTuple):
     read_json: bool
     has_drafts: bool
     """Some records came from what turned out to be reasoning."""
+    unread_tool: str | None
 
 
 class Reply:
@@ -50,9 +53,13 @@ class Reply:
         self.nothing, self.malformed = self._sink.nothing, self._sink.malformed
         self._reader = ObjectReader(self._sink, options, emit)
         self._scanner = Scanner(self, self._reader, options)
-        self._splitter = ReasoningSplitter(self._reasoning, self._scanner.feed)
+        self._splitter = ReasoningSplitter(
+            self._reasoning, self.prose if options.tools else self._scanner.feed
+        )
         self._emotion = EmotionSplitter()
         self._newlines = Newlines()
+        self._calls: Calls | None = None
+        self._unread_tool: str | None = None
         self._read_json = False
         self._records_before_tag = recorder.counts.records
         self._is_in_late_reasoning = False
@@ -65,6 +72,22 @@ class Reply:
         if self._options.partial:
             self._reader.show()
 
+    def take_call(self, signal: Signal) -> None:
+        if signal.type == "call":
+            tool, options = signal.text.decode(), self._options
+            if not (tool in options.tools if options.tools else options.extract):
+                self._unread_tool = self._unread_tool or tool
+                self._recorder.clues.add("tools", (tool,))
+                return
+            if not self._calls:
+                from . import calls
+
+                self._calls = calls.Calls(options, self._sink, self._emit)
+                self._reader.drain()
+                self._scanner.note_other_answer()
+        if self._calls:
+            self._calls.take(signal)
+
     def catch_up(self) -> None:
         """Emit all that the text so far decides, without waiting for its line to end."""
         self._reader.drain()
@@ -73,11 +96,14 @@ class Reply:
         """Some text was lost here, so an object that spans this point must not become a record."""
         if self._scanner.may_be_in_value:
             self.feed(LOST)
+        if self._calls:
+            self._calls.gap()
 
-    def finish(self) -> Outcome:
+    def finish(self, ended_whole: bool) -> Outcome:
         self._splitter.feed(b"\n" if self._newlines.held else b"")
         in_reasoning = self._splitter.finish()
         in_object = self._scanner.finish()
+        in_object |= bool(self._calls and self._calls.finish(ended_whole))
         if self._last:
             self._last.release()
         prose, emotion = self._emotion.finish()
@@ -96,7 +122,7 @@ class Reply:
             if in_object
             else None
         )
-        return Outcome(emotion, cut, self._read_json, has_drafts)
+        return Outcome(emotion, cut, self._read_json, has_drafts, self._unread_tool)
 
     def prose(self, text: bytes) -> None:
         if text and (certain := self._emotion.feed(text.decode())):

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from ..events import End, Event, Reasoning, Reset
+from ..events import End, Event, Reasoning, Reset, Usage
 from ..signals import Signal
 from .options import Options
 from .records.hints import Clues, as_flags, find_hint
 from .records.recorder import Recorder
-from .reply import Reply
+from .reply import Outcome, Reply
 from .verdict import Answer, Failure, failures_of, judge
 
 _MOST_ERRORS = 4
@@ -19,6 +19,7 @@ class Turn:
         self._options = options
         self._recorder = recorder
         self._emit = emit
+        self._usage: Usage | None = None
         self._start_reply()
 
     def take(self, signal: Signal) -> None:
@@ -30,6 +31,17 @@ class Turn:
         elif signal.type == "stream_reset":
             self._start_reply()
             self._emit(Reset())
+        elif signal.type in ("call", "arguments", "call_end"):
+            self._keep(signal)
+            self._reply.take_call(signal)
+        elif signal.type == "warning":
+            self.warn(1, signal.text.decode())
+        elif signal.usage:
+            known, new = self._usage or Usage(), signal.usage
+            self._usage = Usage(
+                known.input_tokens if new.input_tokens is None else new.input_tokens,
+                known.output_tokens if new.output_tokens is None else new.output_tokens,
+            )
         elif signal.type == "done":
             self._is_done = True
         elif signal.type == "error":
@@ -46,7 +58,7 @@ class Turn:
         self._recorder.problem("warning", line, reason)
 
     def finish(self) -> End:
-        outcome = self._reply.finish()
+        outcome = self._reply.finish(ended_whole=self._is_done and not self._errors)
         options, recorder, counts = self._options, self._recorder, self._recorder.counts
         failures = failures_of(self._errors, self._is_done, outcome.cut)
         gave_nothing = counts.records + counts.duplicates == 0
@@ -55,13 +67,10 @@ class Turn:
             if options.extract
             else None
         )
-        if not failures and not (
-            answer.is_given or counts.rejected if answer else outcome.read_json
-        ):
-            missing = "JSON answer" if answer else f"{' or '.join(options.fences)} block"
-            recorder.problem("warning", 1, f"the reply has no {missing}")
+        if not failures and gave_nothing and (reason := self._what_is_missing(outcome)):
+            recorder.problem("warning", 1, reason)
         end = judge(counts, recorder.earlier, failures, options.strict, answer)
-        end.emotion = outcome.emotion
+        end.emotion, end.usage = outcome.emotion, self._usage
         end.absent_keys = [] if gave_nothing else sorted(recorder.absent_keys)
         if gave_nothing and not (answer and answer.is_given):
             changes = find_hint(options, self._clues(outcome.read_json), self._try)
@@ -69,10 +78,26 @@ class Turn:
             end.suits_extract = "anywhere" in dict(changes)
         return end
 
+    def _what_is_missing(self, outcome: Outcome) -> str | None:
+        options, recorder = self._options, self._recorder
+        if outcome.unread_tool is not None:
+            return f"the reply calls the tool {outcome.unread_tool}, which only --tool reads"
+        if (
+            (recorder.said_none or recorder.counts.rejected)
+            if options.extract
+            else outcome.read_json
+        ):
+            return None
+        if options.tools:
+            return f"the reply has no call to {' or '.join(options.tools)}"
+        missing = "JSON answer" if options.extract else f"{' or '.join(options.fences)} block"
+        return f"the reply has no {missing}"
+
     def _start_reply(self) -> None:
         self._reply = Reply(self._options, self._recorder, self._emit)
         self._errors: list[Failure] = []
         self._is_done = False
+        self._usage = None
         self._kept: list[Signal] = []
         """The start of the reply, on which hints are tried."""
         self._room = _MOST_KEPT
@@ -84,12 +109,12 @@ class Turn:
                 if len(signal.text) > self._room
                 else signal.text
             )
-            self._kept.append(Signal(signal.type, text, signal.cause))
-            self._room -= len(signal.text)
+            self._kept.append(Signal(signal.type, text, signal.cause, signal.call))
+            self._room -= len(signal.text) or 1
 
     def _clues(self, read_json: bool) -> Clues:
         if not (read_json and self._recorder.clues.changes) and any(
-            b"{" in signal.text for signal in self._kept
+            b"{" in signal.text for signal in self._kept if signal.type == "text"
         ):
             self._recorder.clues.add("anywhere")
         return self._recorder.clues
@@ -100,5 +125,5 @@ class Turn:
         for signal in self._kept:
             trial.take(signal)
             events.clear()
-        trial._reply.finish()
+        trial._reply.finish(self._is_done and not self._errors)
         return None if recorder.counts.records else recorder.clues

@@ -66,9 +66,8 @@ class PlainView:
         if end.error:
             text += f"{name}: error: {words.one_line(end.error)}\n"
         elif self._quiet and end.exit_code:
-            problem = self._first_problem
-            why = f"line {problem.line}: {words.one_line(problem.reason)}; " if problem else ""
-            text += f"{name}: error: {why}{words.summary(end)}\n"
+            why = words.why_failed(end, self._first_problem)
+            text += f"{name}: error: {why}; {words.summary(end)}\n"
         if not self._quiet:
             emotion = f" (emotion: {words.one_line(end.emotion)})" if end.emotion else ""
             text += f"{name}: {end.status}: {words.summary(end)}{emotion}\n"

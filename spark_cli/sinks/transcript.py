@@ -15,32 +15,57 @@ class Transcript:
     def __init__(self, path: str) -> None:
         self._file = ReplacedFile(path, f"the transcript {path}")
         self._start = time.monotonic()
-        self._is_new_turn = False
+        self._new_turn: Signal | None = None
 
     def write(self, signal: Signal) -> None:
         if signal.type == "turn":
             self._keep_place()
-            self._is_new_turn = True
+            self._new_turn = signal
         elif signal.type == "error":
             self._line("error", message=signal.text.decode(), cause=signal.cause)
         elif signal.type in ("text", "reasoning"):
-            text = signal.text.decode()
-            for start in range(0, len(text), _LONGEST_TEXT):
-                self._line(signal.type, text=text[start : start + _LONGEST_TEXT])
-        else:
+            for piece in _pieces(signal.text):
+                self._line(signal.type, text=piece)
+        elif signal.type in ("stream_reset", "done"):
             self._line(signal.type)
+        else:
+            self._keep_place()  # An earlier release knows a transcript only by the types above.
+            self._write_other(signal)
+
+    def _write_other(self, signal: Signal) -> None:
+        """None of these has a `text` field, so an earlier release skips them."""
+        if signal.usage:
+            self._line("usage", **signal.usage.as_dict())
+        elif signal.type == "warning":
+            self._line("warning", message=signal.text.decode())
+        elif signal.type == "call":
+            self._line("call", call=signal.call, tool=signal.text.decode())
+        elif signal.type == "arguments":
+            for piece in _pieces(signal.text):
+                self._line("arguments", call=signal.call, arguments=piece)
+        else:
+            self._line(signal.type, call=signal.call)
 
     def _keep_place(self) -> None:
-        """A turn that had nothing in it still needs a line."""
-        if self._is_new_turn:
+        """A turn that has had no line yet still needs one to start it."""
+        if self._new_turn:
             self._line("text", text="")
 
-    def _line(self, kind: str, **fields: str) -> None:
+    def _line(self, kind: str, **fields: object) -> None:
         line: Object = {"type": kind, **fields, "t": round(time.monotonic() - self._start, 3)}
-        if self._is_new_turn:
-            line["format"], self._is_new_turn = FORMAT, False
+        if turn := self._new_turn:
+            line["format"], self._new_turn = FORMAT, None
+            if turn.text:
+                line["turn"] = turn.text.decode()
+            if turn.is_batch:
+                line["batch"] = True
         self._file.write(dumps(line) + b"\n")
 
     def close(self) -> None:
         with closing(self._file):
             self._keep_place()
+
+
+def _pieces(data: bytes) -> list[str]:
+    text = data.decode()
+    return [text[start : start + _LONGEST_TEXT] for start in range(0, len(text), _LONGEST_TEXT)]

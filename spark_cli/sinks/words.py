@@ -49,9 +49,23 @@ def tally(counts: Counts) -> str:
     return ", ".join(parts)
 
 
+class Total(End):
+    """The ends of several turns, shown as one."""
+
+    turns = 0
+
+
+def why_failed(end: End, first_problem: Problem | None) -> str:
+    if end.error or not first_problem:
+        return one_line(end.error or "it has no record")
+    return f"line {first_problem.line}: {one_line(first_problem.reason)}"
+
+
 def summary(end: End) -> str:
     """What follows the status on a turn's last line."""
     text = tally(end.counts)
+    if isinstance(end, Total):
+        text = f"{plural(end.turns, 'turn')}, {text}"
     if end.absent_keys:
         text += f"; no record has the --key {one_line(', '.join(end.absent_keys))}"
     if end.hint:

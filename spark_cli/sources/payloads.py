@@ -36,7 +36,7 @@ class PayloadReader:
         self._searched = 0
         self._after_return = False
         self._walker: Walker | None = None
-        self._is_sse = False
+        self.is_sse = False
         self._has_documents = False
         self._is_skipping = False
         """Passing over the rest of a line that is already reported."""
@@ -44,6 +44,14 @@ class PayloadReader:
         """Passing over the rest of a broken document."""
         self._data = bytearray()
         self._event = b""
+        self._sent_early: Payload | None = None
+        """This event's data, if it went out before the event's end."""
+        self._in_array = False
+
+    @property
+    def is_alone(self) -> bool:
+        """Whether the latest payload is a document of its own."""
+        return not (self.is_sse or self._in_array)
 
     def feed(self, data: bytes) -> Iterator[Payload]:
         if self._after_return:
@@ -71,9 +79,11 @@ class PayloadReader:
     def _next_line(self) -> Payload | bool:
         buffer = self._buffer
         if not self._is_skipping and not self._searched:
-            gap = _between_fields if self._is_sse else _between_documents
+            gap = _between_fields if self.is_sse else _between_documents
             if not self._is_lost and (size := gap(buffer).end()):
-                self._take(size)
+                between = self._take(size)
+                if b"[" in between or b"]" in between:
+                    self._in_array = between.rfind(b"[") > between.rfind(b"]")
                 return True
             if buffer.startswith(b"{"):
                 self._walker, self._has_documents, self._is_lost = Walker(), True, False
@@ -117,13 +127,15 @@ class PayloadReader:
             return self._dispatch(line - 1) if self._data else self._end_event()
         field = _FIELD.match(text)
         if not field:
-            if self._has_documents and not self._is_sse and not self._is_lost:
+            if self._has_documents and not self.is_sse and not self._is_lost:
                 return Payload("lost", "not JSON", line)
             return True if text.startswith(b":") else Payload("other", excerpt(text), line)
-        self._is_sse, self._is_lost = True, False
+        self.is_sse, self._is_lost = True, False
         value = text[field.end() :]
         if field[1] == b"event":
             self._event = value.strip()
+            if self._event == b"error" and self._sent_early:
+                return self._sent_early._replace(kind="error")
         elif field[1] == b"error":
             return _parse(value, "error", line)
         elif self._data:
@@ -131,6 +143,7 @@ class PayloadReader:
         else:  # Nearly every event is one line, and needn't wait for the blank one after it.
             payload = _parse(value, "error" if self._event == b"error" else "json", line)
             if payload.kind != "lost":
+                self._sent_early = payload if payload.kind == "json" else None
                 return payload
             self._data += value + b"\n"
         return True
@@ -142,7 +155,7 @@ class PayloadReader:
         return _parse(data, "json", line) if data.strip() else True
 
     def _end_event(self) -> bool:
-        self._event = b""
+        self._event, self._sent_early = b"", None
         return True
 
     def _take(self, size: int) -> bytes:

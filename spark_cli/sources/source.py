@@ -42,6 +42,7 @@ class Source:
             raise SparkError(f"--from takes one of {', '.join(NAMES)}, not {name!r}")
         self._send = send
         self._warn = warn
+        self._anywhere = anywhere
         self._detector = Detector(eager=anywhere)
         self._text = _PlainText(send)
         self._sent = 0
@@ -70,4 +71,4 @@ class Source:
             return self._text
         from .stream import StreamSource
 
-        return StreamSource(name, self._send, self._warn)
+        return StreamSource(name, self._anywhere, self._send, self._warn)

@@ -44,6 +44,16 @@ class Stored(NamedTuple):
             self.record if is_exact else loads_spelled(self.line)["record"], len(self.line)
         )
 
+    def labelled(self) -> bytes:
+        """`json` with `_turn`, unless the record has no turn or was already given that field."""
+        if self.turn is None or "_turn" in self.record:
+            return self.json
+        return b"%s%s%s" % (
+            self.json[:-1],
+            b"," * bool(self.record),
+            dumps({"_turn": self.turn})[1:],
+        )
+
 
 def read_stored(
     lines: Iterable[bytes], only_turn: str | None, report: Callable[[int, bytes], None]

@@ -1,37 +1,88 @@
-"""An event or provider stream, as signals.
+"""An event or provider stream, as signals. Each reply in it is a turn.
 
 `done` is held to the end of the turn, since an error, or more text, can still follow it.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 
-from ..events import Cause
+from ..core.verdict import BROKEN
 from ..jsonio import Object
 from ..signals import DONE, EMPTY, Signal, signal
 from .formats import format_of, formats
-from .formats.errors import error_in, message_of
+from .formats.base import Format
+from .formats.errors import error_in, is_error_body, message_of
 from .payloads import Payload, PayloadReader
 from .utf8 import Encoder
 
 _LONGEST_MESSAGE = 2000
+_MAY_BE_TEXT = " (if this is the model's own JSON, use --from text)"
+
+
+class _TurnSignals:
+    """Makes a format's signals fit to send on, for one turn."""
+
+    def __init__(self, send: Callable[[Signal], None]) -> None:
+        self.is_done = False
+        self.has_error = False
+        self._send = send
+        self._refusal = b""
+        self._encoders: defaultdict[tuple[str, int], Encoder] = defaultdict(Encoder)
+
+    def take(self, found: Signal) -> None:
+        kind = found.type
+        if kind in ("text", "reasoning", "arguments"):
+            if found.text:
+                self.is_done &= kind != "text"
+                found.text = self._encoders[kind, found.call].join_pairs(found.text)
+                self._send(found)
+        elif kind == "refusal":
+            self._refusal += found.text if len(self._refusal) < 4 * _LONGEST_MESSAGE else b""
+        elif kind == "done":
+            self.is_done = True
+        else:
+            if kind == "stream_reset":
+                self._encoders.clear()
+                self._refusal, self.is_done = b"", False
+            self.has_error |= kind == "error"
+            text = found.text.decode(errors="surrogatepass")[:_LONGEST_MESSAGE]
+            self._send(replace(found, text=Encoder().encode(text, final=True)) if text else found)
+
+    def finish(self) -> None:
+        if rest := self._encoders["text", 0].encode("", final=True):
+            self._send(Signal("text", rest))
+        if self._refusal:
+            self.take(Signal("error", b"the model refused: " + self._refusal, "refusal"))
+        if self.is_done:
+            self._send(DONE)
 
 
 class StreamSource:
-    """With no `name`, the first payload that a format recognises decides."""
+    """With no `name`, the first payload of each turn that a format recognises decides.
+
+    `may_be_text` says that bare JSON is wanted too, so a lone object may be the model's own.
+    """
 
     def __init__(
-        self, name: str | None, send: Callable[[Signal], None], warn: Callable[[int, str], None]
+        self,
+        name: str | None,
+        may_be_text: bool,
+        send: Callable[[Signal], None],
+        warn: Callable[[int, str], None],
     ) -> None:
-        self._name = name
+        self._given_name = self._name = name
         self._format = formats()[name]() if name else None
+        self._may_be_text = may_be_text
         self._send = send
         self._warn = warn
         self._payloads = PayloadReader()
-        self._text, self._reasoning = Encoder(), Encoder()
-        self._line = 1
-        self._refusal = b""
-        self._is_done = False
+        self._turn = _TurnSignals(send)
+        self._turns = 1
+        self._taken = 0
+        """How many payloads this turn has had."""
+        self._is_lone_error = False
         self._is_blank = True
         self._is_understood = False
         self._description = ""
@@ -45,90 +96,115 @@ class StreamSource:
     def finish(self) -> None:
         for payload in self._payloads.finish():
             self._take(payload)
+        turn, is_torn = self._turn, self._payloads.is_torn
         if self._is_blank:
             self._send(EMPTY)
         elif not self._is_understood and self._description:
             expected = (
                 f"in the {self._name} format" if self._name else "a known stream (see --from)"
             )
-            self._pass_on(signal("error", f"the input is not {expected}: {self._description}"))
-        if self._payloads.is_torn and self._format and self._format.needs_whole_input:
-            self._is_done = False
+            turn.take(signal("error", f"the input is not {expected}: {self._description}"))
+        elif is_torn and self._is_over:
+            self._next_turn()
+            self._send(Signal("turn"))
+        elif is_torn and self._format and self._format.needs_whole_input:
+            turn.is_done = False
+        elif self._is_only_object and not (turn.is_done or turn.has_error):
+            turn.take(signal("error", BROKEN.message + _MAY_BE_TEXT, "broken"))
         self._end_turn()
 
+    @property
+    def _is_over(self) -> bool:
+        return self._is_lone_error or bool(self._taken and self._format and self._format.is_over)
+
+    @property
+    def _is_only_object(self) -> bool:
+        return self._may_be_text and self._turns == self._taken == 1 and self._payloads.is_alone
+
     def _take(self, payload: Payload) -> None:
-        self._line = payload.line
         if payload.kind == "json" and isinstance(payload.value, dict):
-            self._read(payload.value)
+            self._read(payload.value, payload.line)
         elif payload.kind == "error":
             error = error_in(payload.value) if isinstance(payload.value, dict) else None
-            self._pass_on(signal("error", error or message_of(payload.value)))
-        elif payload.kind == "sentinel":
-            self._is_done |= bool(self._format and self._format.ends_at_sentinel)
+            self._pass_on(signal("error", error or message_of(payload.value)), payload.line)
+        elif payload.kind == "sentinel" and self._format and self._format.ends_at_sentinel:
+            self._turn.is_done = self._format.has_sentinel = True
         elif payload.kind == "lost":
-            self._pass_on(signal("lost", payload.value))
+            if was_over := self._is_over:  # A damaged line of a batch fails only itself.
+                self._next_turn()
+                self._send(Signal("turn"))
+            self._taken, self._is_lone_error = self._taken + 1, was_over
+            self._pass_on(signal("lost", payload.value), payload.line)
         elif payload.kind == "other":
             title = re.search(r"<title>([^<]+)", payload.value, re.IGNORECASE)
             self._description = title[1] if title else self._description or payload.value
 
-    def _read(self, payload: Object) -> None:
-        if not self._is_understood:
-            name = format_of(payload)
-            if name and not self._name:
-                self._name, self._format = name, formats()[name]()
-            self._is_understood = name is not None and name == self._name
-            self._description = self._description or (
-                f"it looks like {name}" if name else "unknown JSON"
-            )
-        signals = []
-        if self._format:
-            if self._format.starts_turn(payload, self._is_done):
-                self._end_turn()
-                self._format, self._is_understood = type(self._format)(), True
-                self._send(
-                    Signal("turn", _valid(signal("turn", self._format.turn_name(payload)).text))
-                )
-            signals = list(self._format.read(payload))
-        if (error := error_in(payload)) and all(
-            found.text != signal("error", error).text for found in signals
+    def _read(self, payload: Object, line: int) -> None:
+        if self._taken and self._starts_turn(payload):
+            self._next_turn()
+        if not (self._is_understood and self._taken and self._format):
+            self._choose_format(payload)
+        reader, signals = self._format, list[Signal]()
+        if reader:
+            reader.is_sse, reader.is_alone = self._payloads.is_sse, self._payloads.is_alone
+            signals = list(reader.read(payload))
+        if not self._taken:
+            self._announce_turn(reader, payload)
+        self._taken += 1
+        is_unknown = not (reader and reader.recognises(payload)) if self._taken == 1 else False
+        self._is_lone_error = is_unknown and self._payloads.is_alone and is_error_body(payload)
+        if (self._is_lone_error or not reader or reader.has_common_errors) and (
+            error := error_in(payload)
         ):
-            signals.append(signal("error", error))
+            is_doubtful = self._is_lone_error and self._is_only_object
+            if signal("error", error).text not in [found.text for found in signals]:
+                signals.append(signal("error", error + _MAY_BE_TEXT * is_doubtful))
         for found in signals:
-            if found.text or found.type not in ("text", "reasoning", "refusal"):
-                self._pass_on(found)
+            if found.text or found.type not in ("text", "reasoning", "refusal", "arguments"):
+                self._pass_on(found, line)
 
-    def _pass_on(self, found: Signal) -> None:
-        self._is_understood = True
-        if found.type == "text":
-            self._is_done = False
-            self._send(Signal("text", self._text.join_pairs(found.text)))
-        elif found.type == "reasoning":
-            self._send(Signal("reasoning", self._reasoning.join_pairs(found.text)))
-        elif found.type == "refusal":
-            self._refusal += found.text if len(self._refusal) < 4 * _LONGEST_MESSAGE else b""
-        elif found.type == "error":
-            self._error(found.text, found.cause)
-        elif found.type == "lost":
-            self._warn(self._line, f"an event can't be read: {found.text.decode()}")
-            self._error(b"a part of the stream can't be read", "gap")
-        elif found.type == "done":
-            self._is_done = True
-        else:
-            self._text, self._refusal, self._is_done = Encoder(), b"", False
-            self._send(found)
+    def _starts_turn(self, payload: Object) -> bool:
+        reader = self._format
+        if self._is_lone_error or (reader and reader.starts_turn(payload, self._turn.is_done)):
+            return True
+        has_ended = self._turn.is_done or self._turn.has_error
+        if self._given_name or not has_ended or not reader or reader.recognises(payload):
+            return False
+        return format_of(payload) not in (None, "events")
 
-    def _error(self, message: bytes, cause: Cause) -> None:
-        self._send(Signal("error", _valid(message), cause))
+    def _choose_format(self, payload: Object) -> None:
+        keeps_name = self._given_name or (self._format and self._format.recognises(payload))
+        name = (
+            self._name if self._format and self._format.recognises(payload) else format_of(payload)
+        )
+        if name and not keeps_name:
+            self._name, self._format = name, formats()[name]()
+        self._is_understood |= name is not None and name == self._name
+        self._description = self._description or (
+            f"it looks like {name}" if name else "unknown JSON"
+        )
+
+    def _announce_turn(self, reader: Format | None, payload: Object) -> None:
+        name = reader.turn_name(payload) if reader else None
+        if name is not None or self._turns > 1:
+            found = signal("turn", "" if name is None else str(name))
+            found.is_batch = bool(reader and reader.is_batch(payload))
+            self._turn.take(found)
+
+    def _pass_on(self, found: Signal, line: int) -> None:
+        self._is_understood |= found.type != "usage"
+        if found.type == "lost":
+            self._warn(line, f"an event can't be read: {found.text.decode()}")
+            found = signal("error", "a part of the stream can't be read", "gap")
+        self._turn.take(found)
 
     def _end_turn(self) -> None:
-        if rest := self._text.encode("", final=True):
-            self._send(Signal("text", rest))
-        if self._refusal:
-            self._error(b"the model refused: " + self._refusal, "refusal")
-        if self._is_done:
-            self._send(DONE)
-        self._refusal, self._is_done = b"", False
+        for found in self._format.finish() if self._format else ():
+            self._turn.take(found)
+        self._turn.finish()
 
-
-def _valid(message: bytes) -> bytes:
-    return Encoder().encode(message.decode(errors="surrogatepass")[:_LONGEST_MESSAGE], final=True)
+    def _next_turn(self) -> None:
+        self._end_turn()
+        self._format = self._format and type(self._format)()
+        self._turn, self._turns, self._taken = _TurnSignals(self._send), self._turns + 1, 0
+        self._is_lone_error = False

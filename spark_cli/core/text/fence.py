@@ -93,6 +93,10 @@ class Scanner:
         is_undecided = self.cursor.data.startswith((b"{", b"["), self.cursor.pos)
         return is_undecided or isinstance(self._state, Doubtful) or not self._reader.is_idle
 
+    def note_other_answer(self) -> None:
+        """A tool call is a sure answer too, so doubtful values in the text are not used."""
+        self._finder.note_sure()
+
     def feed(self, text: bytes) -> None:
         cursor = self.cursor
         cursor.add(text)

@@ -10,7 +10,24 @@ if TYPE_CHECKING:
     from .base import Format
 
 FormatName = Literal[
-    "auto", "text", "openai", "responses", "anthropic", "gemini", "ollama", "llm-logs", "events"
+    "auto",
+    "text",
+    "openai",
+    "responses",
+    "anthropic",
+    "gemini",
+    "ollama",
+    "bedrock",
+    "cohere",
+    "gemini-interactions",
+    "claude",
+    "codex",
+    "gemini-cli",
+    "openai-batch",
+    "anthropic-batch",
+    "gemini-batch",
+    "llm-logs",
+    "events",
 ]
 NAMES: tuple[str, ...] = get_args(FormatName)
 

@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from ...jsonio import Object
-from ...signals import Signal
+from ...events import Usage
+from ...jsonio import Object, dig, dumps
+from ...signals import Signal, signal
 
 Signals = Iterator[Signal]
 
@@ -22,21 +23,65 @@ class Format(ABC):
     """Whether `data: [DONE]` ends the turn."""
     needs_whole_input: ClassVar[bool] = False
     """Whether an ending counts only if no torn payload follows it."""
+    has_common_errors: ClassVar[bool] = True
+    """Whether a payload in which `errors.error_in` finds a message fails the turn."""
+
+    def __init__(self) -> None:
+        self.is_sse = False
+        self.is_alone = True
+        """The payload is a document of its own: neither an SSE event nor in an array."""
+        self.is_over = False
+        """Nothing more can belong to this turn, not even an error."""
+        self.has_sentinel = False
+        self._calls = 0
 
     @staticmethod
     @abstractmethod
     def recognises(payload: Object) -> bool: ...
 
     @abstractmethod
-    def read(self, payload: Object) -> Signals:
-        """Errors in the shapes that all providers share are left to `errors.error_in`."""
+    def read(self, payload: Object) -> Signals: ...
+
+    def finish(self) -> Signals:
+        """What was held back, at the end of the turn."""
+        return iter(())
 
     def starts_turn(self, payload: Object, is_done: bool) -> bool:
-        """Whether a payload belongs to the next turn. `is_done`: this one has had its ending."""
-        return False
+        """Whether a later payload begins the next turn. `is_done`: this one had its ending."""
+        return self.is_over
 
     def turn_name(self, payload: Object) -> Any:
         return None
+
+    def is_batch(self, payload: Object) -> bool:
+        return False
+
+    def new_call(self, name: Any) -> Signal:
+        self._calls += 1
+        return signal("call", name, call=self._calls)
+
+    def whole_call(self, name: Any, given: Any, is_cut: bool = False) -> Signals:
+        """`is_cut`: the provider closed half the arguments, so they must not pass for whole."""
+        yield (call := self.new_call(name))
+        yield arguments(call.call, dumps(given or {}).decode()[:-1] if is_cut else given)
+        yield Signal("call_end", call=call.call)
+
+
+def arguments(call: int, given: Any) -> Signal:
+    """Some providers give JSON text, and some the decoded value."""
+    text = given if given is None or isinstance(given, str) else dumps(given).decode()
+    return signal("arguments", text, call=call)
+
+
+def usage(
+    counts: Any, input_name: str = "input_tokens", output_name: str = "output_tokens"
+) -> Signals:
+    found = [
+        count if type(count := dig(counts, name)) is int else None
+        for name in (input_name, output_name)
+    ]
+    if found != [None, None]:
+        yield Signal("usage", usage=Usage(*found))
 
 
 def objects(value: Any) -> list[Object]:

@@ -5,18 +5,26 @@ from typing import Any
 from ...signals import DONE, signal
 from .base import Signals
 
-_LIMITS = (
-    """length max_tokens max_output_tokens model_length model_context_window_exceeded""".split()
-)
-_FILTERS = """refusal content_filter safety recitation blocklist spii prohibited_content""".split()
-_FAILURES = """error abort cancelled failed insufficient_system_resource""".split()
+_WHOLE = """stop end_turn stop_sequence complete completed eos eos_token end tool_calls tool_call
+    tool_use function_call requires_action load unload null none""".split()
+_LIMITS = """length max_tokens max_output_tokens model_length model_context_window_exceeded
+    continuation error_limit""".split()
+_FILTERS = """refusal content_filter content_filtered guardrail_intervened sensitive safety
+    recitation blocklist spii prohibited_content model_armor escalation image_safety
+    image_prohibited_content image_recitation error_toxic""".split()
+_FAILURES = """error abort aborted cancelled canceled failed incomplete in_progress timeout
+    server_timeout network_error insufficient_system_resource repetition pause_turn
+    schema_enforcement_failed function_call_filter malformed_function_call malformed_response
+    malformed_model_output malformed_tool_use unexpected_tool_call too_many_tool_calls
+    missing_thought_signature language other image_other no_image""".split()
 
 
 def ending(reason: Any, is_bad: bool = False) -> Signals:
-    """With `is_bad`, a reason that is not known here is a failure too."""
+    """With `is_bad`, a reason that is not known here is a failure, and not just a warning."""
     if not reason or not isinstance(reason, str):
         return
-    name, stopped = reason.lower(), f"the provider stopped the reply: {reason}"
+    name = reason.partition(":")[0].strip().lower().replace("-", "_")
+    stopped = f"the provider stopped the reply: {reason}"
     if name in _LIMITS:
         yield signal("error", "the reply reached its token limit", "length")
     elif name in _FILTERS:
@@ -24,4 +32,13 @@ def ending(reason: Any, is_bad: bool = False) -> Signals:
     elif name in _FAILURES or is_bad:
         yield signal("error", stopped)
     else:
+        if name not in _WHOLE:
+            yield signal(
+                "warning", f"the stop reason {reason[:80]} is unknown, and taken for a normal one"
+            )
         yield DONE
+
+
+def trouble(reason: Any) -> Signals:
+    """`ending` for a format in which something other than the reason ends the turn."""
+    return (meaning for meaning in ending(reason) if meaning != DONE)

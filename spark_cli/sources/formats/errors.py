@@ -4,9 +4,21 @@ from typing import Any
 
 from ...jsonio import Object, dig, dumps
 
-FIRST_MEMBERS = 'error detail type:"error" object:" code:" request_id:"'
+FIRST_MEMBERS = 'error detail type:"error" object:" code:" request_id:" statusCode message:"'
 
-_FIELDS = {"error", "type", "code", "message", "status", "param", "object", "request_id"}
+_FIELDS = {
+    "error",
+    "type",
+    "code",
+    "message",
+    "status",
+    "param",
+    "object",
+    "request_id",
+    "signin_url",
+    "statusCode",
+    "activityId",
+}
 
 
 def error_in(payload: Object) -> str | None:
@@ -14,6 +26,12 @@ def error_in(payload: Object) -> str | None:
     if payload.get("error"):
         return message_of(payload["error"])
     if "error" in (payload.get("type"), payload.get("object")):
+        return message_of(payload)
+    status, kind = payload.get("statusCode"), str(payload.get("type"))
+    is_failure = (isinstance(status, int) and status >= 400) or (
+        kind.endswith("_error") and payload.keys() >= {"code", "param"}
+    )
+    if is_failure and "message" in payload:
         return message_of(payload)
     return message_of(payload["detail"]) if payload.keys() == {"detail"} else None
 

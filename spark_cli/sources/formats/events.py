@@ -1,11 +1,11 @@
 """The lines of a transcript."""
 
-from typing import get_args
+from typing import Any, get_args
 
 from ...events import Cause, check_format
 from ...jsonio import Object, dig
 from ...signals import Signal, signal
-from .base import Format, Signals
+from .base import Format, Signals, usage
 from .errors import error_in
 
 
@@ -27,9 +27,15 @@ class Reader(Format):
         has_text = payload.get("type") in ("text", "reasoning") and bool(payload.get("text"))
         return type(payload.get("format")) is int or (is_done and has_text)
 
+    def turn_name(self, payload: Object) -> Any:
+        return payload.get("turn")
+
+    def is_batch(self, payload: Object) -> bool:
+        return payload.get("batch") is True
+
     def read(self, payload: Object) -> Signals:
         check_format(payload.get("format"), "this transcript")
-        kind, cause = payload.get("type"), dig(payload, "cause")
+        kind, cause, call = payload.get("type"), dig(payload, "cause"), payload.get("call")
         if kind == "error":
             yield signal("error", error_in(payload), cause if cause in get_args(Cause) else "error")
         elif kind in ("stream_reset", "done"):
@@ -40,3 +46,9 @@ class Reader(Format):
             kind == "text" or "text" in payload
         ):  # Other types may be added, but text can't be lost.
             yield signal("lost", "it is not a text event with a string for its text")
+        elif kind in ("call", "arguments", "call_end") and isinstance(call, int):
+            yield signal(kind, payload.get("tool" if kind == "call" else "arguments"), call=call)
+        elif kind == "warning":
+            yield signal(kind, payload.get("message"))
+        elif kind == "usage":
+            yield from usage(payload)

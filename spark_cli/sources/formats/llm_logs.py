@@ -4,8 +4,10 @@ from typing import Any
 
 from ...jsonio import Object, dig
 from ...signals import DONE, signal
-from .base import Format, Signals, first_choice
-from .endings import ending
+from . import format_of, formats
+from .base import Format, Signals, objects, usage
+from .endings import trouble
+from .errors import error_in
 
 
 class Reader(Format):
@@ -15,24 +17,34 @@ class Reader(Format):
     def recognises(payload: Object) -> bool:
         return payload.keys() >= {"response", "model", "conversation_id"}
 
-    def starts_turn(self, payload: Object, is_done: bool) -> bool:
-        return "response" in payload
-
     def turn_name(self, payload: Object) -> Any:
         return payload.get("id")
 
     def read(self, payload: Object) -> Signals:
         if "response" not in payload:
             return
+        self.is_over = True
         yield signal("reasoning", payload.get("reasoning"))
         yield signal("text", payload["response"])
-        body = payload.get("response_json")
-        for place in (
-            body,
-            *first_choice(dig(body, "choices")),
-            *first_choice(dig(body, "candidates")),
-        ):
-            for name in ("finish_reason", "stop_reason", "finishReason", "done_reason"):
-                yield from ending(dig(place, name))
-        yield from ending(dig(body, "incomplete_details", "reason"))
+        for call in objects(payload.get("tool_calls")):
+            if not call.get("server_executed"):
+                yield from self.whole_call(call.get("name"), call.get("arguments"))
+        yield from usage(payload)
+        if isinstance(body := payload.get("response_json"), dict):
+            found = [s for s in _trouble_in(body) if s.type in ("error", "refusal", "warning")]
+            yield from (each for at, each in enumerate(found) if each not in found[:at])
         yield DONE
+
+
+def _trouble_in(body: Object) -> Signals:
+    """A plugin logs the provider's whole body, or only some fields of its last chunk."""
+    if name := format_of(body):
+        yield from formats()[name]().read(body)
+    if error := error_in(body):
+        yield signal("error", error)
+    yield signal("refusal", body.get("refusal"))
+    for name in ("finish_reason", "stop_reason", "stopReason", "finishReason", "done_reason"):
+        yield from trouble(body.get(name))
+    yield from trouble(
+        dig(body, "incomplete_details", "reason") or (not error and body.get("status"))
+    )

@@ -1,8 +1,10 @@
 """OpenAI Chat Completions, and the many servers that are compatible with it."""
 
+from typing import Any
+
 from ...jsonio import Object, dig
-from ...signals import DONE, signal
-from .base import Format, Signals, first_choice, objects
+from ...signals import DONE, Signal, signal
+from .base import Format, Signals, arguments, first_choice, objects, usage
 from .endings import ending
 from .errors import message_of
 
@@ -12,6 +14,15 @@ class Reader(Format):
         service_tier id:" object:" model:" provider:" """
     ends_at_sentinel = True
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._id: Any = None
+        self._id_is_steady = False
+        self._has_finished = False
+        self._open_calls: dict[int, tuple[int, Any]] = {}
+        """For each index that the provider has used, the number and the id of its latest call."""
+        self._latest_index = 0
+
     @staticmethod
     def recognises(payload: Object) -> bool:
         choices = payload.get("choices")
@@ -20,7 +31,28 @@ class Reader(Format):
         marks = ("delta", "message", "finish_reason")
         return any(not choice.keys().isdisjoint(marks) for choice in objects(choices))
 
+    def starts_turn(self, payload: Object, is_done: bool) -> bool:
+        choices = objects(payload.get("choices"))
+        if self.is_over or not choices:
+            return self.is_over
+        if self.has_sentinel or (
+            "message" in choices[0] and "delta" not in choices[0] and not self.is_sse
+        ):
+            return True
+        # Some servers give every chunk an id of its own, so a new id alone proves nothing.
+        has_new_id = bool(self._id) and payload.get("id") not in (None, "", self._id)
+        return has_new_id and (
+            self._id_is_steady or (self._has_finished and bool(dig(choices[0], "delta", "role")))
+        )
+
     def read(self, payload: Object) -> Signals:
+        if payload.get("id"):
+            self._id_is_steady, self._id = payload["id"] == self._id, payload["id"]
+        yield from usage(
+            payload.get("usage") or dig(payload, "x_groq", "usage"),
+            "prompt_tokens",
+            "completion_tokens",
+        )
         for choice in first_choice(payload.get("choices")):
             part = choice.get("delta") if "delta" in choice else choice.get("message")
             yield signal("reasoning", dig(part, "reasoning_content") or dig(part, "reasoning"))
@@ -32,8 +64,33 @@ class Reader(Format):
                     signal("reasoning", p.get("text")) for p in objects(piece.get("thinking"))
                 )
             yield signal("refusal", dig(part, "refusal"))
+            yield from self._read_calls(part, is_whole="delta" not in choice)
             if choice.get("error"):
                 yield signal("error", message_of(choice["error"]))
+            self._has_finished |= bool(choice.get("finish_reason"))
             yield from ending(choice.get("finish_reason"))
+            yield from (s for s in ending(choice.get("native_finish_reason")) if s.type == "error")
             if part and "delta" not in choice:
+                self.is_over = not self.is_sse
                 yield DONE
+        if error := dig(payload, "x_groq", "error"):
+            yield signal("error", message_of(error))
+
+    def _read_calls(self, part: Any, is_whole: bool) -> Signals:
+        """A new index or a new id starts a call. Any other piece continues its index's call."""
+        pieces = objects(dig(part, "tool_calls")) or [{"function": dig(part, "function_call")}]
+        for piece in pieces:
+            function, index, call_id = piece.get("function"), piece.get("index"), piece.get("id")
+            if not isinstance(function, dict):
+                continue
+            if is_whole:
+                yield from self.whole_call(function.get("name"), function.get("arguments"))
+                continue
+            index = self._latest_index = index if isinstance(index, int) else self._latest_index
+            known = self._open_calls.get(index)
+            if not known or (call_id and known[1] and call_id != known[1]):
+                if known:
+                    yield Signal("call_end", call=known[0])
+                yield (call := self.new_call(function.get("name")))
+                known = self._open_calls[index] = call.call, call_id
+            yield arguments(known[0], function.get("arguments"))
