@@ -1,4 +1,4 @@
-"""The one exception that spark raises on purpose."""
+"""The exceptions that spark raises on purpose."""
 
 
 class SparkError(ValueError):
@@ -6,3 +6,7 @@ class SparkError(ValueError):
 
     Damage in a reply is never an exception: it is a `Problem` event.
     """
+
+
+class UnreadableInput(SparkError):
+    """The input is UTF-16, or was stored by a later release."""

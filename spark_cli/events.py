@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
-from .errors import SparkError
+from .errors import UnreadableInput
 from .jsonio import Object, dumps
 
 FORMAT = 1
@@ -30,6 +30,17 @@ class Start(_Event):
     turn: str
     mode: Mode
     format: int = FORMAT
+    document: str | None = None
+    """Under `spark ask`, the document's name. `digest` stands for its text, task and schema."""
+    digest: str | None = None
+
+    def as_dict(self) -> Object:
+        fields = {"turn": self.turn, "mode": self.mode, "format": self.format}
+        return {
+            "event": self.event,
+            **fields,
+            **_present(document=self.document, digest=self.digest),
+        }
 
 
 @dataclass(slots=True)
@@ -77,6 +88,19 @@ class Record(_Event):
     value: Any
     tool: str | None = None
     _id_prefix: str | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def id(self) -> int | None:
+        """The record's number. Only the vocabulary and `key` give records one."""
+        return self._own_field("id")
+
+    @property
+    def revises(self) -> int | None:
+        """The `id` of the record that this one replaces."""
+        return self._own_field("revises")
+
+    def _own_field(self, name: str) -> int | None:
+        return None if self._id_prefix is None else self.data.get(self._id_prefix + name)
 
     @property
     def record(self) -> Any:
@@ -199,7 +223,7 @@ def _present(**fields: Any) -> Object:
 def check_format(version: Any, subject: str) -> None:
     """Refuse a stored file that a later release wrote."""
     if type(version) is int and version > FORMAT:
-        raise SparkError(f"{subject} has format {version}; upgrade spark to read it")
+        raise UnreadableInput(f"{subject} has format {version}; upgrade spark to read it")
 
 
 def encode(event: Event, turn: str | None = None) -> bytes:

@@ -1,14 +1,15 @@
 """The parser: chunks of a reply in, events out. It does no I/O."""
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, get_args
 
 from .core.options import Options
 from .core.records.recorder import Recorder
-from .core.records.vocabulary import language_tag
+from .core.records.vocabulary import FIELDS, language_tag
 from .core.turn import Turn
+from .core.verdict import MESSAGES
 from .errors import SparkError
-from .events import Counts, Event, Mode, Start
+from .events import Cause, Counts, Event, Mode, Start
 from .jsonio import Object
 from .signals import RESET, Signal
 from .sources.formats import FormatName
@@ -92,6 +93,20 @@ class Parser:
     def mode(self) -> Mode:
         return self._options.mode
 
+    @property
+    def fields(self) -> list[str] | None:
+        """The fields that records have, as far as the vocabulary or the schema tells."""
+        options = self._options
+        if not options.raw:
+            return list(FIELDS)
+        names = options.schema.shape.all_fields() if options.schema else []
+        return (["_id", *names, "_revises"] if options.keys else names) if names else None
+
+    @property
+    def may_reset(self) -> bool:
+        """Whether the input is of a kind in which the model can start over."""
+        return self._source.may_reset
+
     def only_json(self) -> None:
         """Fast path for a caller that only writes each record's `json`: one may hold many lines."""
         self._recorder.only_json = True
@@ -111,15 +126,28 @@ class Parser:
         self._take(RESET)
         return self._collect()
 
-    def finish(self) -> list[Event]:
-        """End the input, and return the remaining events. The last is an `End`."""
+    def finish(self, cause: Cause | None = None, error: str | None = None) -> list[Event]:
+        """End the input, and return the remaining events. The last is an `End`.
+
+        Plain text can't show that it was stopped. `cause` and `error` say so from outside.
+        """
         self._require_open()
+        if cause is not None and cause not in get_args(Cause):
+            raise SparkError(f"cause takes one of {', '.join(get_args(Cause))}, not {cause!r}")
         self._is_finished = True
         self._cleaner.feed(self._encoder.encode("", final=True), final=True)
-        self._source.feed(b"", final=True)
+        failure = None
+        if cause or error:
+            message = Encoder().encode(error or MESSAGES[cause or "error"], final=True)
+            failure = Signal("error", message, cause or "error")
+        self._source.finish(failure)
         self._open_turn()
         self._end_turn()
         return self._collect()
+
+    def label(self, fields: Mapping[str, str | int]) -> None:
+        """Put these fields, whose names start with an underscore, on this input's records."""
+        self._recorder.labels.update(fields)
 
     def next_input(self, filename: str | None = None) -> None:
         """Go on to another input. Ids keep rising; it is a new turn unless `turn` was given."""

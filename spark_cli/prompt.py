@@ -1,12 +1,15 @@
 """The words that teach a model the format."""
 
-from typing import TYPE_CHECKING, Any
+import json
+import re
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
+from .events import Problem
 from .jsonio import dumps
 
 if TYPE_CHECKING:
     from .schema import Schema
-    from .schema.shape import Shape
 
 # A small model that is asked for prose first often stops after it, so the block comes first.
 _RULES = """\
@@ -27,22 +30,24 @@ _EXAMPLE_LINES = """\
 {"type": "line", "n": 1, "source": "Fechado", "translation": "Closed"}
 {"type": "line", "n": 2, "source": "Volto já", "translation": "Back soon"}"""
 
-_DEEPEST_EXAMPLE = 6
-_BLANKS = {"integer": "<integer>", "number": "<number>", "null": "null"}
+_NONE = "If there is nothing to report, leave the block empty."
+_NOT_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 def system_prompt(fence: str, schema: "Schema | None") -> str:
     rules = _RULES.format(fence=fence)
     if schema is None:
         return (
-            f"{rules}\n\n{_VOCABULARY}\n\nExample request: {_EXAMPLE_REQUEST}\n"
+            f"{rules} {_NONE}\n\n{_VOCABULARY}\n\nExample request: {_EXAMPLE_REQUEST}\n"
             f"Example reply:\n```{fence}\n{_EXAMPLE_LINES}\n```"
         )
-    lines = "\n".join(_outline(schema.shape, "text", 0, truth) for truth in ("true", "false"))
-    return (
-        f"{rules}\n\nEach object must fit this JSON Schema:\n{dumps(schema.document).decode()}\n\n"
-        f"The form of a reply:\n```{fence}\n{lines}\n```"
-    )
+    from .schema.example import examples
+
+    document = dumps(schema.document).decode()
+    text = f"{rules} {_NONE}\n\nEach object must fit this JSON Schema:\n{document}"
+    if lines := "\n".join(json.dumps(each, ensure_ascii=False) for each in examples(schema)):
+        text += f"\n\nThe form of a reply:\n```{fence}\n{lines}\n```"
+    return text
 
 
 def user_message(task: str, fence: str, schema: "Schema | None") -> str:
@@ -51,25 +56,30 @@ def user_message(task: str, fence: str, schema: "Schema | None") -> str:
 
 def template(field: str, text: str) -> str:
     """An `llm` template, in YAML. `llm` reads `$` as the start of a variable."""
-    return f"{field}: {dumps(text.replace('$', '$$')).decode()}"
+    quoted = dumps(text.replace("$", "$$")).decode()
+    return f"{field}: " + _NOT_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)
 
 
-def _outline(shape: "Shape", name: str, depth: int, truth: str) -> str:
-    """A value with blanks to fill in. Models copy a boolean's blank, so it shows as `truth`."""
-    kinds: Any = shape.keywords.get("type", "object" if shape.fields else "string")
-    kind = kinds if isinstance(kinds, str) else kinds[0]
-    if kind == "object":
-        fields = shape.fields if depth < _DEEPEST_EXAMPLE else {}
-        members = (
-            f"{dumps(k).decode()}: {_outline(v, k, depth + 1, truth)}" for k, v in fields.items()
+def about_document(task: str, schema: "Schema") -> Callable[[str], str]:
+    """For `spark ask`: a function from a document's text to the whole message."""
+    message = user_message(task, "spark", schema)
+    return lambda text: f"{message}\n\n{text}\n" if text else f"{message}\n"
+
+
+def correction(reply: str, problems: Iterable[Problem]) -> str:
+    """What follows the first message when a reply was rejected."""
+    faults = [
+        f"- {'; '.join(problem.errors or [problem.reason])}"
+        + (
+            f", in: {quoted}"
+            if (quoted := dumps(problem.data).decode() if problem.data else problem.text)
+            else ""
         )
-        return "{" + ", ".join(members) + "}"
-    if kind == "array":
-        return (
-            f"[{_outline(shape.element, name, depth + 1, truth)}]"
-            if depth < _DEEPEST_EXAMPLE
-            else "[]"
-        )
-    if kind == "boolean":
-        return truth
-    return _BLANKS.get(kind) or dumps(f"<{name}>").decode()
+        for problem in problems
+        if problem.kind != "repaired"
+    ]
+    listed = "\n".join(faults) or "- the reply was empty"
+    return (
+        f"Your last reply was:\n{reply.strip()}\n\nIt was rejected:\n{listed}\n\n"
+        "Write the whole reply again, with every object, and with these faults corrected.\n"
+    )

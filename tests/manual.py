@@ -17,7 +17,7 @@ def examples(page):
 
 def commands_page():
     page = "# Commands\n\nThis page is generated from `--help`.\n"
-    for command in ([], ["extract"], ["parse"], ["prompt"], ["replay"], ["current"]):
+    for command in ([], ["extract"], ["parse"], ["ask"], ["prompt"], ["replay"], ["current"]):
         text = spark(*command, "--help", env={**os.environ, "COLUMNS": "80"}).stdout.decode()
         page += f"\n## {' '.join(['spark', *command])}\n\n```text\n{text}```\n"
     return page

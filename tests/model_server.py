@@ -15,13 +15,24 @@ def line(n, source, translation):
 SIGN = "It is the way out.\n" + block(line(1, "Sortie", "Exit"))
 MENU = block(line(1, "Soupe", "Soup"), line(2, "Pain", "Bread"))
 DOGS = json.dumps({"items": [{"name": "Biscuit", "age": 3}, {"name": "Olive", "age": 9}]})
+DOGS_IN_PROSE = """Sure! Here are two dogs:
+
+```json
+[
+  {"name": "Biscuit", "age": 3},
+  {"name": "Olive", "age": 9}
+]
+```
+"""
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
-        text, reason = DOGS if "response_format" in request else SIGN, "stop"
+        text, reason = SIGN, "stop"
+        if "dogs" in request["messages"][-1]["content"]:
+            text = DOGS if "response_format" in request else DOGS_IN_PROSE
         if "menu" in request["messages"][-1]["content"]:
             text, reason = (MENU, "stop") if self.server.requests[1:] else (MENU[:-20], "length")
         self.send_response(200)

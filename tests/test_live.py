@@ -82,7 +82,7 @@ def test_reasoning_is_dimmed_and_no_color_is_obeyed():
 def test_a_partial_record_fills_in_and_then_goes():
     with Terminal("spark parse --schema 'name, age int' --partial >/dev/null") as terminal:
         terminal.send('```spark\n{"name": "In')
-        terminal.wait_for('{"name":"In","age":null}')
+        terminal.wait_for("In▍")
         terminal.send('es", "age": 3}\n```\n')
         terminal.finish()
         assert terminal.text == "✓ completed: 1 record, 0 malformed"

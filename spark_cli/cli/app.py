@@ -14,6 +14,7 @@ from ..errors import SparkError
 from ..sinks.files import reserve_standard_streams
 from ..sinks.plain import say
 from ..sinks.words import error_line
+from .ask import ask
 from .current import current
 from .parse import extract, parse
 from .prompt import prompt
@@ -49,7 +50,7 @@ def _spark(
     Examples:
       llm 'Three dogs, as JSON' | spark extract
       llm -s "$(spark prompt)" 'Translate: Sortie' | spark parse
-      spark current turns.log --table
+      spark ask --schema 'vendor, total float' 'List the expenses' *.txt
     """
 
 
@@ -73,7 +74,7 @@ def _with_exit_code(command: Callable[_P, int]) -> Callable[_P, int]:
     return run
 
 
-_COMMANDS: list[Callable[..., int]] = [extract, parse, prompt, replay, current]
+_COMMANDS: list[Callable[..., int]] = [extract, parse, ask, prompt, replay, current]
 for _command in _COMMANDS:
     app.command()(_with_exit_code(_command))
 

@@ -1,19 +1,25 @@
 """`spark current`."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from ..errors import SparkError
-from ..sinks.files import display_name, naming, open_input, write_stdout
+from ..events import Event, Record, Start
+from ..jsonio import loads
+from ..sinks.files import display_name, naming, open_input
 from ..sinks.plain import say
-from ..sinks.stdout import Stdout
+from ..sinks.stdout import OutputFormat, Stdout
 from ..sinks.words import error_line
 from . import flags
 from .overlap import refuse_overlap
 from .shared import clean, torn_line_reporter
+
+if TYPE_CHECKING:
+    from ..core.records.current import Current
 
 
 def current(
@@ -21,11 +27,14 @@ def current(
         list[str] | None,
         Argument(metavar="[FILE]...", help="Records, events or logs. None, or -, is stdin."),
     ] = None,
-    table: Annotated[bool, Option("--table", help="Print a table for people.")] = False,
-    with_turn: flags.WithTurn = False,
+    output: Annotated[
+        flags.RecordFormat, Option(metavar="FORMAT", help="records, csv or table.")
+    ] = "records",
+    table: Annotated[bool, Option("--table", help="The same as --output table.")] = False,
     turn: Annotated[str | None, Option(metavar="NAME", help="Only this turn.")] = None,
+    with_turn: flags.WithTurn = False,
 ) -> int:
-    """Apply revisions: print the latest version of each record, in first-seen order.
+    """Print the latest version of each record, in first-seen order.
 
     \b
     Examples:
@@ -33,7 +42,7 @@ def current(
       spark current turns.log --turn menu --table
     """
     from ..core.records.current import Current
-    from ..sources.stored import read_stored
+    from ..sources.stored import RunEnd, read_stored
 
     refuse_overlap(files or ["-"])
     view, code = Current(), 0
@@ -42,24 +51,35 @@ def current(
         try:
             with open_input(path) as file, naming("read", name):
                 for stored in read_stored(file, clean(turn), torn_line_reporter(name)):
-                    view.add(
-                        stored.record,
-                        stored.labelled() if with_turn else stored.json,
-                        stored.turn,
-                        stored.mode,
-                    )
+                    if isinstance(stored, RunEnd):
+                        view.end_run(stored.document, stored.turn)
+                    else:
+                        view.add(
+                            stored.record, stored.json, stored.turn, stored.mode, stored.document
+                        )
         except SparkError as error:
             say(error_line(error, name) + "\n")
             code = 2
     if turn is not None and not any(view):
         say(error_line(f"warning: no record has the turn {turn}") + "\n")
-    if table:
-        from ..sinks.table import table as tabulate
-
-        write_stdout(tabulate(view).encode())
-        return code
-    stdout, lines = Stdout("records"), (line for _, line in view)
+    stdout = Stdout("table" if table else output)
+    events = _events(view, "table" if table else output, with_turn)
     with suppress(BrokenPipeError):
-        while batch := list(islice(lines, 1000)):
-            stdout.write_lines(batch)
+        while batch := list(islice(events, 1000)):
+            stdout.write(batch)
+        stdout.finish()
     return code
+
+
+def _events(view: "Current", output: OutputFormat, with_turn: bool) -> Iterator[Event]:
+    from ..sources.stored import with_field
+
+    if output == "table":
+        with_turn |= len({version.turn for version in view if not version.is_of_document}) > 1
+    for version in view:
+        json = version.json
+        if with_turn and version.turn is not None and "_turn" not in loads(json):
+            json = with_field(json, "_turn", version.turn)
+        if output == "table":
+            yield Start("", "vocabulary" if version.is_vocabulary else "raw")
+        yield Record(data := loads(json) if output == "csv" else {}, json, data)

@@ -1,11 +1,13 @@
 """Every flag that more than one command takes, declared once."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from ..sinks.stdout import OutputFormat
 from ..sources.formats import NAMES, FormatName
+
+RecordFormat = Literal["records", "csv", "table"]
 
 Replies = Annotated[
     list[str] | None, Argument(metavar="[FILE]...", help="Replies. None, or -, is stdin.")
@@ -18,7 +20,9 @@ Schema = Annotated[
         "Pydantic model (file.py:Model, module:Model).",
     ),
 ]
-Output = Annotated[OutputFormat, Option(metavar="FORMAT", help="records, events or sse.")]
+Output = Annotated[
+    OutputFormat, Option(metavar="FORMAT", help="records, csv, table, events or sse.")
+]
 Items = Annotated[
     str | None,
     Option(metavar="PATH", help="The records are the elements of this list: items, a.b or ."),
@@ -49,6 +53,9 @@ Keys = Annotated[
 ]
 From = Annotated[
     FormatName, Option("--from", metavar="FORMAT", help=f"{', '.join(NAMES[:-1])} or {NAMES[-1]}.")
+]
+Prose = Annotated[
+    str | None, Option(metavar="FILE", help="Also write the prose, and nothing else.")
 ]
 Save = Annotated[str | None, Option(metavar="FILE", help="Also write the transcript.")]
 Log = Annotated[str | None, Option(metavar="FILE", help="Also append to this log.")]

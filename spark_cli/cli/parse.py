@@ -8,13 +8,12 @@ from typer import Option
 
 from ..errors import SparkError
 from ..parser import Parser
-from ..sinks.files import STDERR
-from ..sinks.plain import PlainView
 from ..sinks.stdout import OutputFormat, Stdout
 from . import flags
 from .overlap import refuse_overlap
-from .run import Run, View
+from .run import Run, Store
 from .shared import clean, torn_line_reporter
+from .views import open_view
 
 
 def extract(
@@ -33,6 +32,7 @@ def extract(
     partial: flags.Partial = False,
     key: flags.Keys = None,
     from_: flags.From = "auto",
+    prose: flags.Prose = None,
     save: flags.Save = None,
     log: flags.Log = None,
     turn: flags.Turn = None,
@@ -79,6 +79,7 @@ def parse(
     with_filename: flags.WithFilename = False,
     with_turn: flags.WithTurn = False,
     from_: flags.From = "auto",
+    prose: flags.Prose = None,
     save: flags.Save = None,
     log: flags.Log = None,
     turn: flags.Turn = None,
@@ -116,6 +117,7 @@ def _read_replies(
     output: OutputFormat,
     quiet: bool,
     with_filename: bool,
+    prose: str | None,
     save: str | None,
     log: str | None,
     chunk_size: int | None,
@@ -129,31 +131,32 @@ def _read_replies(
         options[name] = clean(options.get(name))
     if options["turn"] == "":
         raise SparkError("--turn needs a name")
-    refuse_overlap(paths, options["schema"], save=save, log=log)
+    refuse_overlap(paths, options["schema"], prose=prose, save=save, log=log)
     parser = Parser(**options)
     with ExitStack() as files_written:
-        logbook = None
+        stores: list[Store] = []
         if log is not None:
             from ..sinks.log import Log
 
             logbook = files_written.enter_context(closing(Log(log, options["turn"])))
+            stores.append(logbook)
             parser.name_turn = lambda: os.urandom(16).hex()
             parser.take_up(logbook.history(parser.mode, torn_line_reporter(log, quiet)))
         if save is not None:
             from ..sinks.transcript import Transcript
 
             parser.on_signal = files_written.enter_context(closing(Transcript(save))).write
+        if prose is not None:
+            from ..sinks.prose import ProseFile
+
+            stores.append(
+                files_written.enter_context(closing(ProseFile(prose, lambda: parser.may_reset)))
+            )
         if options["partial"] and output == "records":
             output = "events"
-        if output == "records" and not logbook:
+        if output == "records" and log is None:
             parser.only_json()
-        run = Run(parser, Stdout(output), _view(quiet), logbook)
+        labels = ["_file"] * with_filename + ["_turn"] * options["with_turn"]
+        stdout = Stdout(output, parser.fields and [*parser.fields, *labels])
+        run = Run(parser, stdout, open_view(output, quiet, stdout), stores)
         return run.read_files(paths, chunk_size, with_filename)
-
-
-def _view(quiet: bool) -> View:
-    if quiet or not os.isatty(STDERR) or os.environ.get("TERM") in ("dumb", "unknown"):
-        return PlainView(quiet)
-    from ..sinks.live import LiveView
-
-    return LiveView()

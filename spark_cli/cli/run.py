@@ -2,49 +2,36 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Protocol
+from contextlib import suppress
+from typing import Protocol
 
 from ..errors import SparkError
-from ..events import Counts, End, Event
+from ..events import End, Event
 from ..parser import Parser
 from ..sinks.files import WriteError, chunks, display_name, open_input
 from ..sinks.stdout import Stdout
 from ..sinks.turns import Turns
 from ..sinks.words import error_line
-
-if TYPE_CHECKING:
-    from ..sinks.log import Log
+from .views import View
 
 
-class View(Protocol):
-    """What a person sees on stderr."""
+class Store(Protocol):
+    """A file that gets the events before stdout does."""
 
-    is_shared: bool
-    """Stdout goes to the same place, so the two must take turns, event by event."""
-
-    def begin(self, name: str, size: int | None) -> None: ...
-
-    def print_stdout(self, data: bytes) -> None:
-        """Write to stdout without garbling what is shown."""
-
-    def show(self, events: Sequence[Event], counts: Counts, position: int) -> None: ...
-
-    def note(self, line: str) -> None: ...
-
-    def close(self, interrupted: bool = False) -> None: ...
+    def append(self, events: Sequence[Event]) -> None: ...
 
 
 class Run:
-    def __init__(self, parser: Parser, stdout: Stdout, view: View, log: "Log | None") -> None:
+    def __init__(self, parser: Parser, stdout: Stdout, view: View, stores: list[Store]) -> None:
         self.codes = {0}
         """The exit code of each turn that ended while stdout had a reader, and 2 after an error."""
         self._parser = parser
         self._stdout = stdout
         self._view = view
-        self._log = log
+        self._stores = stores
         self._has_reader = True
         self._turns = Turns()
-        stdout.send = view.print_stdout
+        self._is_last_input = True
 
     def read(self, source: Iterable[bytes], chunk_size: int | None = None) -> set[int]:
         """Parse one input, and return the codes so far."""
@@ -61,7 +48,8 @@ class Run:
         """Parse each file, whatever became of the one before, and return the exit code."""
         interrupted = False
         try:
-            for path in paths:
+            for number, path in enumerate(paths, 1):
+                self._is_last_input = number == len(paths)
                 self._read_file(path, chunk_size, with_filename)
         except BrokenPipeError:
             pass
@@ -69,7 +57,11 @@ class Run:
             interrupted = True
             raise
         finally:
-            self._view.close(interrupted)
+            try:
+                with suppress(BrokenPipeError):
+                    self._stdout.finish()
+            finally:
+                self._view.close(interrupted)
         return 2 if 2 in self.codes else max(self.codes)
 
     def _read_file(self, path: str, chunk_size: int | None, with_filename: bool) -> None:
@@ -86,8 +78,8 @@ class Run:
             self.codes.add(2)
 
     def _deliver(self, events: list[Event], position: int) -> None:
-        if self._log:
-            self._log.append(events)
+        for store in self._stores:
+            store.append(events)
         if not self._has_reader:
             return
         try:
@@ -95,10 +87,12 @@ class Run:
                 [[event] for event in events] or [[]] if self._view.is_shared else [events]
             ):
                 self._stdout.write(batch)
+                if self._is_last_input and batch and type(batch[-1]) is End and batch[-1].is_last:
+                    self._stdout.finish()  # A table comes before the summary.
                 shown = self._turns.condense(batch)
                 self._view.show(shown, self._turns.totals(self._parser.counts), position)
         except BrokenPipeError:
-            if not (self._log or self._parser.on_signal):
+            if not (self._stores or self._parser.on_signal):
                 raise
             self._has_reader = False
         else:

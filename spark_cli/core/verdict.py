@@ -17,7 +17,16 @@ class Answer(NamedTuple):
     has_drafts: bool
 
 
-BROKEN = Failure("broken", "the stream stopped without an ending (a broken connection)")
+MESSAGES: dict[Cause, str] = {
+    "error": "the reply failed",
+    "refusal": "the model refused",
+    "length": "the reply reached its token limit",
+    "cut": "the reply was cut off",
+    "gap": "a part of the stream can't be read",
+    "empty": "the input is empty",
+    "broken": "the stream stopped without an ending (a broken connection)",
+}
+BROKEN = Failure("broken", MESSAGES["broken"])
 
 
 def failures_of(reported: list[Failure], is_done: bool, cut: str | None) -> list[Failure]:

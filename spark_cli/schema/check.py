@@ -40,6 +40,8 @@ class Schema:
         except ValueError as error:
             raise SparkError(f"the schema is wrong: {error}") from None
         self.document = document
+        self.blanks: list[Object] = []
+        """Examples that a prompt has shown. They fit, but a copy of one is no record."""
         self.shape = Shape(document, document)
         kind = self.shape.keywords.get("type", "object")
         if "object" not in kind:
@@ -49,12 +51,18 @@ class Schema:
             )
 
     def check(self, value: Object, repair: bool) -> Fit:
+        if value in self.blanks:
+            return Fit(value, ["this is only the example from the prompt"])
         fit = self._check(value)
         if fit.faults and repair:
             data, mends = mended(value, self._validator)
             if mends:
                 return self._check(data)._replace(mends=mends)
         return fit
+
+    def fits_document(self, value: Object) -> bool:
+        """Whether the JSON Schema alone accepts it. No validator of the user's is run."""
+        return self._validator.is_valid(value)
 
     def unwrap(self, value: Object) -> list[Object] | None:
         """The records in an object whose only member is one of them, or a list of them."""

@@ -27,6 +27,8 @@ def file_of(spec: str) -> str:
 
 def load_schema(spec: Any, checking: Checking) -> Schema:
     """Takes SPEC as `--schema` does, or a JSON Schema dict, a path or a type for Pydantic."""
+    if isinstance(spec, Schema):
+        return spec
     if isinstance(spec, dict):
         document = spec
     elif isinstance(spec, os.PathLike):

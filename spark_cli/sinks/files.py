@@ -99,16 +99,17 @@ class ReplacedFile:
         self._is_emptied = False
         with naming("open", name):
             self._file = os.open(path, os.O_WRONLY | os.O_CREAT, 0o666)
+            self.is_regular = stat.S_ISREG(os.fstat(self._file).st_mode)
 
-    def empty(self) -> None:
+    def cut_to(self, size: int) -> None:
         self._is_emptied = True
         with naming("write to", self._name):
-            if stat.S_ISREG(os.fstat(self._file).st_mode):
-                os.ftruncate(self._file, os.lseek(self._file, 0, os.SEEK_SET))
+            if self.is_regular:
+                os.ftruncate(self._file, os.lseek(self._file, size, os.SEEK_SET))
 
     def write(self, data: bytes) -> None:
         if not self._is_emptied:
-            self.empty()
+            self.cut_to(0)
         with naming("write to", self._name):
             write_all(self._file, data)
 

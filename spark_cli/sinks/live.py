@@ -1,4 +1,4 @@
-"""Stderr on a terminal. A thread draws, so a slow terminal never holds records back.
+"""The view on a terminal. A thread draws, so a slow terminal never holds records back.
 
 Final lines are printed once and scroll away like any output. Below them is a small live region,
 and between frames the cursor rests at its top. A frame erases only from the cursor down, so it
@@ -20,9 +20,9 @@ from rich.text import Text
 
 from ..events import Counts, End, Event, Partial, Problem, Prose, Reasoning, Record, Start
 from . import words
-from .files import STDERR, STDOUT, is_same_file, write_stdout
-from .plain import say
-from .screen import Screen
+from .files import STDERR, STDOUT, is_same_file, write_all, write_stdout
+from .plain import PlainView
+from .screen import Screen, Shown
 
 _ERASE_BELOW = "\r\x1b[K\x1b[C\x1b[J\r"
 """This row, then all from its second column: tmux saves a screen erased from the first cell."""
@@ -40,9 +40,18 @@ class _Name(str):
 
 
 class LiveView:
-    def __init__(self) -> None:
-        self.is_shared = is_same_file(STDOUT, STDERR)
-        self._screen = Screen(Console(stderr=True, force_terminal=True, highlight=False))
+    """Draws on `terminal`. If that is stdout's alone, `beside` is the view that stderr gets."""
+
+    def __init__(
+        self, terminal: int, shown: Shown, quiet: bool, beside: PlainView | None = None
+    ) -> None:
+        self.is_shared = is_same_file(STDOUT, terminal)
+        self._terminal = terminal
+        self._beside = beside
+        self._quiet = quiet
+        self._screen = Screen(
+            Console(stderr=terminal == STDERR, force_terminal=True, highlight=False), shown
+        )
         self._limit = words.ProblemLimit()
         self._eraser = _open_eraser()
         self._size: int | None = None
@@ -54,6 +63,7 @@ class LiveView:
         self._blocks = 0
         self._printed = b""
         """What stdout has for the event that is shown next, if it is this terminal."""
+        self._duplicates = self._changes = 0
         self._queued = 0
         self._is_skipping = False
         self._follows_partial = False
@@ -70,6 +80,8 @@ class LiveView:
     def begin(self, name: str, size: int | None) -> None:
         self._size = size if size and size >= _LONG_FILE else None
         self._queue.append(_Name(name))
+        if self._beside:
+            self._beside.begin(name, size)
 
     def print_stdout(self, data: bytes) -> None:
         if self.is_shared:
@@ -87,17 +99,20 @@ class LiveView:
         write_stdout(data)
 
     def show(self, events: Sequence[Event], counts: Counts, position: int) -> None:
+        self._queue_printed(keeps_prose=bool(events) and isinstance(events[0], Prose | Reasoning))
+        if rows := self._screen.rows:
+            rows.take(events)
+            if counts.duplicates != self._duplicates:  # The open record turned out to be one.
+                self._duplicates = counts.duplicates
+                rows.open = rows.open if events and isinstance(events[-1], Partial) else None
+            self._changes += bool(events)
+        if self._beside:
+            self._beside.show(events, counts, position)
         for event in events:
-            if data := self._printed:
-                self._printed = b""
-                while self._is_behind() and self._thread.is_alive():
-                    time.sleep(_FRAME)  # The terminal is stdout, and no record may be skipped.
-                if not isinstance(
-                    event, Prose | Reasoning
-                ):  # Prose stays in one piece beside its own events.
-                    self._queue.append(None)
-                self._enqueue(data, len(data))
-            if not isinstance(event, Record) or self._follows_partial:
+            is_failure = isinstance(event, End) and event.exit_code and not self._beside
+            if (is_failure or not self._quiet) and (
+                not isinstance(event, Record) or self._follows_partial
+            ):
                 self._show(event)
         if counts.blocks != self._blocks:  # Settle the prose above whatever the records cause.
             self._blocks = counts.blocks
@@ -105,10 +120,23 @@ class LiveView:
         is_over = bool(events) and isinstance(events[-1], End)
         self._counts, self._position = None if is_over else counts, position
 
+    def progress(self, so_far: str, latest: str) -> None:
+        self._screen.progress = so_far
+        self._changes += 1
+        if self._beside:
+            self._beside.progress(so_far, latest)
+
     def note(self, line: str) -> None:
-        self._queue.append(Text(line, "red"))
+        self._queue_printed()
+        if self._beside:
+            self._beside.note(line)
+        else:
+            self._queue.append(Text(line, "red"))
 
     def close(self, interrupted: bool = False) -> None:
+        self._queue_printed()
+        if self._beside:
+            self._beside.close(interrupted)
         if interrupted and self._counts:
             self._queue.append(Text(f"✗ interrupted: {words.tally(self._counts)}", "yellow"))
         self._counts = None
@@ -116,6 +144,16 @@ class LiveView:
         self._thread.join(1 if interrupted else None)
         if self._eraser is not None:
             os.close(self._eraser)
+
+    def _queue_printed(self, keeps_prose: bool = False) -> None:
+        """With `keeps_prose`, the lines are the prose's own events, which must not break it up."""
+        if data := self._printed:
+            self._printed = b""
+            while self._is_behind() and self._thread.is_alive():
+                time.sleep(_FRAME)  # The terminal is stdout, and no record may be skipped.
+            if not keeps_prose:
+                self._queue.append(None)
+            self._enqueue(data, len(data))
 
     def _show(self, event: Event) -> None:
         self._follows_partial = isinstance(event, Partial)
@@ -147,7 +185,7 @@ class LiveView:
 
     def _draw(self, last: bool = False) -> None:
         queued, counts = self._queued, copy(self._counts)
-        state = (counts, self._size and self._position)
+        state = (counts, self._size and self._position, self._changes)
         is_stale = state != self._drawn_state or not self._is_visible
         if not (last or self._queue or (counts and is_stale and not self._is_away())):
             return
@@ -162,7 +200,8 @@ class LiveView:
             frame += "\n".join(live) + (f"\r\x1b[{len(live) - 1}A" if len(live) > 1 else "\r")
             self._away_since = time.monotonic()
         if final or was_visible or self._is_visible:
-            say(frame)
+            with suppress(OSError):
+                write_all(self._terminal, frame.encode(errors="replace"))
         self._drawn, self._drawn_state = queued, state
 
     def _is_away(self) -> bool:

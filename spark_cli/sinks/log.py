@@ -13,7 +13,7 @@ from hashlib import blake2b
 from ..errors import SparkError
 from ..events import End, Event, Record, Start, encode
 from ..jsonio import Object
-from ..sources.stored import read_stored
+from ..sources.stored import Stored, read_stored
 from ..sources.utf8 import refuse_utf16
 from .files import naming, write_all
 
@@ -24,7 +24,7 @@ except ImportError:
 
 
 class Log:
-    def __init__(self, path: str, turn: str | None) -> None:
+    def __init__(self, path: str, turn: str | None = None) -> None:
         self._name = f"the log {path}"
         self._named_turn = turn
         self._turn = ""
@@ -40,18 +40,34 @@ class Log:
 
     def history(self, mode: str, report: Callable[[int, bytes], None]) -> Iterator[Object]:
         """The records that the named turn already has."""
-        if self._named_turn is None or not self._is_regular:
+        if self._named_turn is None:
             return
-        with naming("read", self._name):
+        for stored in read_stored(self.lines(), self._named_turn, report):
+            if not isinstance(stored, Stored):
+                continue
+            if stored.mode not in (None, mode) and mode != "raw":
+                raise SparkError(
+                    f"turn {self._named_turn} of {self._name} was made with other flags: "
+                    "use --raw, --schema and --key as its first run did"
+                )
+            yield stored.record
+
+    def lines(self) -> Iterator[bytes]:
+        """The lines that the log has now."""
+        if not self._is_regular:
+            return
+        # Closing any descriptor of the file would drop the turn's lock, so this shares ours.
+        with naming("read", self._name), open(self._file, "rb", closefd=False) as file:
             with self._appending():
                 size = os.fstat(self._file).st_size  # Past this, a line may be half written.
-            for stored in read_stored(self._lines(size), self._named_turn, report):
-                if stored.mode not in (None, mode) and mode != "raw":
-                    raise SparkError(
-                        f"turn {self._named_turn} of {self._name} was made with other flags: "
-                        "use --raw, --schema and --key as its first run did"
-                    )
-                yield stored.record
+            file.seek(0)
+            while size > 0 and (line := file.readline(size)):
+                size -= len(line)
+                yield line
+
+    def read(self, start: int, end: int) -> bytes:
+        with naming("read", self._name):
+            return os.pread(self._file, end - start, start)
 
     def append(self, events: Sequence[Event]) -> None:
         lines = []
@@ -99,11 +115,3 @@ class Log:
     def _is_torn(self) -> bool:
         size = os.fstat(self._file).st_size
         return self._is_regular and size > 0 and os.pread(self._file, 1, size - 1) != b"\n"
-
-    def _lines(self, size: int) -> Iterator[bytes]:
-        # Closing any descriptor of the file would drop the turn's lock, so this shares ours.
-        with open(self._file, "rb", closefd=False) as file:
-            file.seek(0)
-            while size > 0 and (line := file.readline(size)):
-                size -= len(line)
-                yield line

@@ -36,6 +36,10 @@ class PlainView:
         if text := "".join([self._text(e) for e in events if type(e) is not Record]):
             say(text)
 
+    def progress(self, so_far: str, latest: str) -> None:
+        if latest and not self._quiet:
+            self.note(latest)
+
     def note(self, line: str) -> None:
         say(f"{self._end_line()}{line}\n")
 

@@ -1,5 +1,7 @@
 """What the live view looks like: turns events into final lines, and a few that may change."""
 
+from typing import Literal
+
 from rich.console import Console
 from rich.text import Text
 
@@ -7,6 +9,8 @@ from ..events import Counts, End, Event, Partial, Problem, Prose, Reasoning, Rec
 from ..jsonio import dumps
 from . import words
 from .markdown import Flow, lines_of
+from .rows import Rows
+from .table import live_lines
 
 _COLOURS = {
     "completed": "green",
@@ -18,12 +22,19 @@ _COLOURS = {
 }
 _MARKS = {"completed": "✓", "partial": "!", "failed": "✗"}
 _PARTIAL_LINES = 6
+_NEWEST_LINES = 9
 _BAR = 10
+
+Shown = Literal["partial", "newest", "table"]
+"""What the live region has of the records: the open one as JSON, a few rows, or all that fit."""
 
 
 class Screen:
-    def __init__(self, console: Console) -> None:
+    def __init__(self, console: Console, shown: Shown) -> None:
         self.name = ""
+        self.progress = ""
+        self.rows = None if shown == "partial" else Rows(most=100)
+        self._shown = shown
         self._console = console
         self._final: list[str] = []
         self._flow: Flow | None = None
@@ -65,7 +76,7 @@ class Screen:
 
     def take(self, counts: Counts | None, done: float | None) -> tuple[list[str], list[str]]:
         """The new final lines, and the live ones. `done` is the share of the file that is read."""
-        below = [*self._partial_lines(), self._status(counts, done)] if counts else []
+        below = [*self._record_lines(), self._status(counts, done)] if counts else []
         final, live = self._final, list[str]()
         if self._flow:
             finished, live = self._flow.take(max(0, self._console.height - len(below) - 2))
@@ -99,6 +110,13 @@ class Screen:
         else:
             self.line(label)
 
+    def _record_lines(self) -> list[str]:
+        if not self.rows:
+            return self._partial_lines()
+        height = self._console.height
+        most = height - 4 if self._shown == "table" else min(_NEWEST_LINES, height // 2)
+        return live_lines(self.rows, self._console.width - 1, max(1, most))
+
     def _partial_lines(self) -> list[str]:
         if not self._partial:
             return []
@@ -108,7 +126,7 @@ class Screen:
         return lines_of(self._console, rows)[-most:]
 
     def _status(self, counts: Counts, done: float | None) -> str:
-        line = Text("… ", "cyan")
+        line = Text(f"… {self.progress}{', ' * bool(self.progress)}", "cyan")
         if done is not None:
             filled = int(done * _BAR)
             line = Text(f"{'━' * filled}{'·' * (_BAR - filled)} {done:.0%} ", "cyan")

@@ -3,38 +3,85 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from typing import Literal
+from typing import Literal, Protocol
 
 from ..events import Event, Record, encode
 from .files import STDOUT, write_stdout
+from .plain import say
 
-OutputFormat = Literal["records", "events", "sse"]
+OutputFormat = Literal["records", "csv", "table", "events", "sse"]
 
-_CONTROL = re.compile(rb"\x7f|\xc2[\x80-\x9f]")
+_CONTROL = rb"\x7f|\xc2[\x80-\x9f]"
+_TOKEN = rb'("[^"\\]*(?:\\.[^"\\]*)*")( *:)?|null'
+_LONGEST_COLOURED = 1 << 20
+
+
+class _Encoder(Protocol):
+    def encode(self, events: Sequence[Event]) -> bytes: ...
+
+    def finish(self, send: Callable[[bytes], None]) -> None:
+        """Send what had to wait for the end."""
 
 
 class Stdout:
-    """`send` takes the bytes. A view that shares the terminal puts itself in their way."""
+    """`columns` are those of a CSV, if they are known in advance.
 
-    def __init__(self, output: OutputFormat) -> None:
+    A view replaces `send` and `warn`, so that what it shows is not garbled.
+    """
+
+    def __init__(self, output: OutputFormat, columns: list[str] | None = None) -> None:
         self.send: Callable[[bytes], None] = write_stdout
-        self._output = output
-        self._is_terminal = os.isatty(STDOUT)
+        self.warn: Callable[[str], None] = lambda line: say(line + "\n")
+        self._is_finished = False
+        self._encoder: _Encoder = _Json(output)
+        if output == "csv":
+            from .spreadsheet import Csv
+
+            self._encoder = Csv(columns, lambda line: self.warn(line))
+        elif output == "table":
+            from .table import FinalTable
+
+            self._encoder = FinalTable()
 
     def write(self, events: Sequence[Event]) -> None:
+        if data := self._encoder.encode(events):
+            self.send(data)
+
+    def finish(self) -> None:
+        if not self._is_finished:
+            self._is_finished = True
+            self._encoder.finish(self.send)
+
+
+class _Json:
+    def __init__(self, output: OutputFormat) -> None:
+        self._output = output
+        self._is_terminal = os.isatty(STDOUT)
+        self._has_colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+    def encode(self, events: Sequence[Event]) -> bytes:
         if self._output == "records":
             lines = [event.json for event in events if isinstance(event, Record)]
         elif self._output == "events":
             lines = [encode(event) for event in events]
         else:
             lines = [b"event: %s\ndata: %s\n" % (e.event.encode(), encode(e)) for e in events]
-        self.write_lines(lines)
+        data = b"\n".join([*lines, b""])
+        if not self._is_terminal:
+            return data
+        # JSON lets some control characters through, and a terminal would act on them.
+        data = re.sub(_CONTROL, lambda control: b"\\u%04x" % control[0][-1], data)
+        return (
+            re.sub(_TOKEN, _coloured, data)
+            if self._has_colour and len(data) < _LONGEST_COLOURED
+            else data
+        )
 
-    def write_lines(self, lines: list[bytes]) -> None:
-        if data := b"\n".join([*lines, b""]):
-            # JSON lets some control characters through, and a terminal would act on them.
-            self.send(_CONTROL.sub(_escape, data) if self._is_terminal else data)
+    def finish(self, send: Callable[[bytes], None]) -> None:
+        """Nothing waits."""
 
 
-def _escape(control: re.Match[bytes]) -> bytes:
-    return b"\\u%04x" % control[0][-1]
+def _coloured(token: re.Match[bytes]) -> bytes:
+    """As jq has it: keys in bold blue, strings in green and null in grey."""
+    colour = b"34;1" if token[2] else b"32" if token[1] else b"90"
+    return b"\x1b[%sm%s\x1b[0m%s" % (colour, token[1] or token[0], token[2] or b"")

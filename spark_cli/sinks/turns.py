@@ -61,7 +61,7 @@ class Turns:
             was_mid_line, self._is_mid_line = self._is_mid_line, False
             return [Prose("\n")] * was_mid_line
         total = Total(self._worst.status, None, self._totals, exit_code=self._worst.exit_code)
-        total.turns = self._ended
+        total.what = plural(self._ended, "turn")
         total.absent_keys = end.absent_keys
         if self._hinted:
             total.hint, total.suits_extract = self._hinted.hint, self._hinted.suits_extract

@@ -52,7 +52,8 @@ def tally(counts: Counts) -> str:
 class Total(End):
     """The ends of several turns, shown as one."""
 
-    turns = 0
+    what = ""
+    """How many there were, in words."""
 
 
 def why_failed(end: End, first_problem: Problem | None) -> str:
@@ -65,7 +66,7 @@ def summary(end: End) -> str:
     """What follows the status on a turn's last line."""
     text = tally(end.counts)
     if isinstance(end, Total):
-        text = f"{plural(end.turns, 'turn')}, {text}"
+        text = f"{end.what}, {text}"
     if end.absent_keys:
         text += f"; no record has the --key {one_line(', '.join(end.absent_keys))}"
     if end.hint:

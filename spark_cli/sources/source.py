@@ -10,12 +10,17 @@ from .formats import NAMES, FormatName
 
 
 class _Reader(Protocol):
+    @property
+    def may_reset(self) -> bool: ...
+
     def feed(self, data: bytes) -> None: ...
 
-    def finish(self) -> None: ...
+    def finish(self, failure: Signal | None) -> None: ...
 
 
 class _PlainText:
+    may_reset = False
+
     def __init__(self, send: Callable[[Signal], None]) -> None:
         self._send = send
         self._is_blank = True
@@ -24,8 +29,8 @@ class _PlainText:
         self._is_blank = self._is_blank and data.decode().isspace()
         self._send(Signal("text", data))
 
-    def finish(self) -> None:
-        self._send(EMPTY if self._is_blank else DONE)
+    def finish(self, failure: Signal | None) -> None:
+        self._send(failure or (EMPTY if self._is_blank else DONE))
 
 
 class Source:
@@ -63,8 +68,16 @@ class Source:
             self._detector = Detector(eager=False)
         if data:
             self._reader.feed(data)
-        if final:
-            self._reader.finish()
+
+    def finish(self, failure: Signal | None) -> None:
+        """`failure` is what the caller knows of how the input ended."""
+        self.feed(b"", final=True)
+        assert self._reader
+        self._reader.finish(failure)
+
+    @property
+    def may_reset(self) -> bool:
+        return bool(self._reader and self._reader.may_reset)
 
     def _open(self, name: str | None) -> _Reader:
         if name == "text":

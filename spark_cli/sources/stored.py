@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from ..core.records.current import mode_of
 from ..events import FORMAT, check_format
-from ..jsonio import Object, dumps, loads, loads_spelled
+from ..jsonio import Object, dig, dumps, loads, loads_spelled
 from .utf8 import refuse_utf16
 
 _FIELDS = {
@@ -34,6 +34,7 @@ class Stored(NamedTuple):
     """None for a bare record."""
     line: bytes
     is_bare: bool = False
+    document: str | None = None
 
     @property
     def json(self) -> bytes:
@@ -44,23 +45,37 @@ class Stored(NamedTuple):
             self.record if is_exact else loads_spelled(self.line)["record"], len(self.line)
         )
 
-    def labelled(self) -> bytes:
-        """`json` with `_turn`, unless the record has no turn or was already given that field."""
-        if self.turn is None or "_turn" in self.record:
-            return self.json
-        return b"%s%s%s" % (
-            self.json[:-1],
-            b"," * bool(self.record),
-            dumps({"_turn": self.turn})[1:],
-        )
+    @property
+    def written(self) -> bytes:
+        """The record byte for byte, if its line is as spark wrote it."""
+        head = b'{"event":"record","turn":%s,"record":' % dumps(self.turn)
+        is_ours = self.line.startswith(head) and len(loads(self.line)) == 3
+        return self.line[len(head) : -1] if is_ours else self.json
+
+
+class RunEnd(NamedTuple):
+    """The end of a turn of `spark ask`. It is clean if it succeeded and no record is missing."""
+
+    document: str
+    turn: str | None
+    digest: str
+    is_clean: bool
+
+
+def with_field(json: bytes, name: str, value: Any) -> bytes:
+    """An object's text with one more member, and the rest as it was."""
+    return b"%s%s%s" % (json[:-1], b"," * bool(json[1:-1].strip()), dumps({name: value})[1:])
 
 
 def read_stored(
     lines: Iterable[bytes], only_turn: str | None, report: Callable[[int, bytes], None]
-) -> Iterator[Stored]:
+) -> Iterator[Stored | RunEnd]:
     """The records, one at a time. `report` gets each line that can't be read, and its number."""
     modes: dict[str | None, str | None] = {}
     latest_turn, is_in_turn = None, False
+    run: Object = {}
+    """The open turn's start event, if it is one of `spark ask`."""
+    run_records = 0
     for number, line in enumerate(chain.from_iterable(map(bytes.splitlines, lines)), 1):
         if number == 1:
             refuse_utf16(line)
@@ -79,11 +94,17 @@ def read_stored(
         if event == "start":
             check_format(value["format"], "this")
             latest_turn, is_in_turn, modes[turn] = turn, True, _name(value.get("mode"))
+            run, run_records = value if "document" in value else {}, 0
         elif event == "end":
-            is_in_turn = False
+            if run and turn == latest_turn and only_turn in (None, turn):
+                is_clean = not value["exit_code"] and dig(value, "counts", "records") == run_records
+                yield RunEnd(str(run["document"]), turn, str(run.get("digest")), is_clean)
+            is_in_turn, run = False, {}
         elif only_turn is None or turn == only_turn:
             if event == "record":
-                yield Stored(value["record"], turn, modes.get(turn), line)
+                document = _name(run.get("document")) if turn == latest_turn else None
+                run_records += document is not None
+                yield Stored(value["record"], turn, modes.get(turn), line, document=document)
             elif event is None:
                 yield Stored(value, None, None, line, is_bare=True)
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..core.verdict import BROKEN
+from ..core.verdict import BROKEN, MESSAGES
 from ..jsonio import Object
 from ..signals import DONE, EMPTY, Signal, signal
 from .formats import format_of, formats
@@ -93,11 +93,17 @@ class StreamSource:
         for payload in self._payloads.feed(data):
             self._take(payload)
 
-    def finish(self) -> None:
+    @property
+    def may_reset(self) -> bool:
+        return bool(self._format and self._format.has_resets)
+
+    def finish(self, failure: Signal | None) -> None:
         for payload in self._payloads.finish():
             self._take(payload)
         turn, is_torn = self._turn, self._payloads.is_torn
-        if self._is_blank:
+        if failure:
+            turn.take(failure)
+        elif self._is_blank:
             self._send(EMPTY)
         elif not self._is_understood and self._description:
             expected = (
@@ -195,7 +201,7 @@ class StreamSource:
         self._is_understood |= found.type != "usage"
         if found.type == "lost":
             self._warn(line, f"an event can't be read: {found.text.decode()}")
-            found = signal("error", "a part of the stream can't be read", "gap")
+            found = signal("error", MESSAGES["gap"], "gap")
         self._turn.take(found)
 
     def _end_turn(self) -> None:

@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Callable
 
-from ..errors import SparkError
+from ..errors import UnreadableInput
 from ..scanners.scan import NEWLINE
 
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -11,7 +11,7 @@ _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 def refuse_utf16(head: bytes) -> None:
     if head.startswith(_WIDE_MARKS):
-        raise SparkError("this is UTF-16; convert it to UTF-8 (iconv -f UTF-16 -t UTF-8)")
+        raise UnreadableInput("this is UTF-16; convert it to UTF-8 (iconv -f UTF-16 -t UTF-8)")
 
 
 class Cleaner:

@@ -1,7 +1,7 @@
 """The current view: each record's newest version, in the place of its first."""
 
 from collections.abc import Iterator
-from typing import TypeGuard
+from typing import NamedTuple, TypeGuard
 
 from ...jsonio import Object
 from .vocabulary import KINDS
@@ -20,30 +20,59 @@ def mode_of(record: Object) -> str:
     return "vocabulary" if is_known and _is_id(record.get("id")) else "raw"
 
 
+class Version(NamedTuple):
+    json: bytes
+    turn: str | None
+    is_vocabulary: bool = False
+    is_of_document: bool = False
+
+
 class Current:
     def __init__(self) -> None:
-        self._versions: list[tuple[str | None, bytes]] = []
+        self._versions: list[Version | list[Version]] = []
+        """A list holds the records of one document's latest run of `spark ask`."""
         self._places: dict[tuple[str | None, str | None], dict[float, int]] = {}
+        self._documents: dict[str, list[Version]] = {}
+        self._open_run: list[Version] = []
 
-    def add(self, record: Object, line: bytes, turn: str | None, mode: str | None) -> None:
+    def end_run(self, document: str, turn: str | None) -> None:
+        """Only a run that was logged to its end replaces the document's earlier one."""
+        if document not in self._documents:
+            self._versions.append(self._documents.setdefault(document, []))
+        self._documents[document][:] = [
+            version for version in self._open_run if version.turn == turn
+        ]
+        self._open_run.clear()
+
+    def add(
+        self,
+        record: Object,
+        json: bytes,
+        turn: str | None,
+        mode: str | None,
+        document: str | None = None,
+    ) -> None:
         """`revises` refers to the latest use of that id in the turn.
 
         Bare records have no turn, but runs that were interleaved can be told apart by `_file`.
         """
+        if document is not None:
+            self._open_run.append(Version(json, turn, is_of_document=True))
+            return
         prefix = {"vocabulary": "", "keyed": "_"}.get(mode or mode_of(record))
         if prefix is None:
-            self._versions.append((turn, line))
+            self._versions.append(Version(json, turn))
             return
         names = [None, str(record["_file"])] if turn is None and "_file" in record else [None]
         scopes = [self._places.setdefault((turn, name), {}) for name in reversed(names)]
         number, revises = record.get(prefix + "id"), record.get(prefix + "revises")
         known = (scope[revises] for scope in scopes if _is_id(revises) and revises in scope)
         place = next(known, len(self._versions))
-        self._versions[place : place + 1] = [(turn, line)]
+        self._versions[place : place + 1] = [Version(json, turn, prefix == "")]
         if _is_id(number):
             for scope in scopes:
                 scope[number] = place
 
-    def __iter__(self) -> Iterator[tuple[str | None, bytes]]:
-        """Each record's turn and line."""
-        return iter(self._versions)
+    def __iter__(self) -> Iterator[Version]:
+        for entry in self._versions:
+            yield from entry if isinstance(entry, list) else [entry]

@@ -9,6 +9,9 @@ from ...jsonio import Object
 
 KINDS = frozenset({"line", "expression", "card", "relay", "answer", "root"})
 
+FIELDS = """id kind type n source translation pronunciation note use root expression language
+    translation_language show source_key about target_language revises fields""".split()
+
 _TEXT = frozenset({"source", "translation", "pronunciation", "note", "use"})
 _ROOT_TEXT = _TEXT | {"root", "expression"}
 _LANGUAGES = frozenset({"language", "translation_language"})

@@ -62,7 +62,7 @@ class Preview:
             return  # A number beyond all range: the reader reports it when the object ends.
         steps = self._open_steps if in_string else []
         if self._schema:
-            self._schema.shape.fill(data)
+            self._schema.shape.fill(data, steps)
         if (data, pointer) != self._shown:
             self._shown = data, pointer
             self._emit(

@@ -23,6 +23,7 @@ class Format(ABC):
     """Whether `data: [DONE]` ends the turn."""
     needs_whole_input: ClassVar[bool] = False
     """Whether an ending counts only if no torn payload follows it."""
+    has_resets: ClassVar[bool] = False
     has_common_errors: ClassVar[bool] = True
     """Whether a payload in which `errors.error_in` finds a message fails the turn."""
 

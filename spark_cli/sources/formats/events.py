@@ -12,7 +12,7 @@ from .errors import error_in
 class Reader(Format):
     first_members = """t format text:" type:"text" type:"reasoning" type:"stream_reset" type:"error"
         type:"done" """
-    ends_at_sentinel = True
+    ends_at_sentinel = has_resets = True
 
     @staticmethod
     def recognises(payload: Object) -> bool:

@@ -1,0 +1,1 @@
+"""`spark ask`: a loop that puts a task to a model command for each document."""

@@ -1,0 +1,70 @@
+"""What a log says of earlier runs: which documents are settled, and where their records are."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from ..events import Counts, End, Record
+from ..jsonio import dumps
+from ..sinks.log import Log
+from ..sources.stored import RunEnd, Stored, read_stored
+from .attempts import Attempt
+from .documents import Document
+
+
+class _Run(NamedTuple):
+    turn: str | None
+    digest: str
+    start: int
+    end: int
+    is_clean: bool
+
+
+class History:
+    """Only offsets are kept. A document's lines were appended together, so they are adjacent."""
+
+    def __init__(self, log: Log, report: Callable[[int, bytes], None]) -> None:
+        self._log = log
+        self._latest: dict[str, _Run] = {}
+        self._clean: dict[str, _Run] = {}
+        start = position = 0
+
+        def lines() -> Iterator[bytes]:
+            nonlocal position
+            for line in log.lines():
+                position += len(line)
+                yield line
+
+        for stored in read_stored(lines(), None, report):
+            if isinstance(stored, RunEnd):
+                run = self._latest[stored.document] = _Run(
+                    stored.turn, stored.digest, start, position, stored.is_clean
+                )
+                if run.is_clean:
+                    self._clean[run.digest] = run
+                start = position
+
+    def __bool__(self) -> bool:
+        return bool(self._clean)
+
+    def has_failed(self, document: Document) -> bool:
+        return document.name in self._latest and not self._latest[document.name].is_clean
+
+    def recall(self, document: Document, digest: str) -> tuple[Attempt, bool] | None:
+        """The settled result, and whether the log has it as this document's latest run.
+
+        It may be another's, as when a line has moved or a file has been renamed.
+        """
+        latest = self._latest.get(document.name)
+        is_latest = bool(latest and latest.is_clean and latest.digest == digest)
+        if not (run := latest if is_latest else self._clean.get(digest)):
+            return None
+        records = []
+        for stored in read_stored(
+            self._log.read(run.start, run.end).splitlines(), run.turn, lambda *_: None
+        ):
+            if isinstance(stored, Stored):
+                data = {**stored.record, **document.labels}
+                records.append(
+                    Record(data, stored.written if data == stored.record else dumps(data), data)
+                )
+        return Attempt(records, [], End("completed", None, Counts(records=len(records)))), is_latest

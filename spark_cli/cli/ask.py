@@ -1,0 +1,126 @@
+"""`spark ask`."""
+
+import os
+from contextlib import ExitStack, closing, suppress
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..errors import SparkError
+from ..parser import Parser
+from ..sinks.stdout import Stdout
+from . import flags
+from .overlap import refuse_overlap
+from .shared import clean, torn_line_reporter
+from .views import open_view
+
+
+def ask(
+    task: Annotated[str, Argument(metavar="TASK", help="What to ask about each document.")],
+    files: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[FILE]...", help="Documents. With none, stdin is one unless it is a terminal."
+        ),
+    ] = None,
+    schema: flags.Schema = None,
+    output: flags.Output = "records",
+    via: Annotated[
+        str | None,
+        Option(
+            metavar="COMMAND",
+            help="The model: it reads a prompt on stdin. Default: SPARK_VIA, or else llm.",
+        ),
+    ] = None,
+    each_line: Annotated[
+        bool, Option("--each-line", help="Each line that isn't blank is a document.")
+    ] = False,
+    log: flags.Log = None,
+    jobs: Annotated[int, Option(metavar="N", min=1, help="Documents at once.")] = 1,
+    tries: Annotated[int, Option(metavar="N", min=1, help="Attempts for each document.")] = 3,
+    timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="The time for one attempt.")
+    ] = None,
+    unique: flags.Unique = False,
+    repair: flags.Repair = True,
+    quiet: flags.Quiet = False,
+) -> int:
+    """Ask a model about each document, and write the records that fit.
+
+    --schema is required. With --log, a second run asks only about documents that failed or changed.
+
+    \b
+    Example:
+      spark ask --schema 'vendor, total float' 'List the expenses' *.txt --output csv
+
+    The exit code is the highest that spark extract would give for any document.
+    """
+    import signal
+    from hashlib import blake2b
+
+    from ..ask.attempts import Asker
+    from ..ask.documents import Document, documents
+    from ..ask.model import Model
+    from ..ask.report import Report
+    from ..ask.run import Run
+    from ..jsonio import dumps
+    from ..prompt import about_document
+    from ..schema import Checking, load_schema
+    from ..schema.example import blanks
+
+    if schema is None:
+        raise SparkError("ask needs --schema, such as --schema 'vendor, total float'")
+    if timeout is not None and not 0 < timeout < float("inf"):
+        raise SparkError("--timeout must be more than 0")
+    task, paths = clean(task), files or []
+    refuse_overlap(paths or ["-"], schema, log=log)
+    shape = load_schema(schema, Checking(formats=True))
+    shape.blanks = blanks(shape)
+    model = Model(via if via is not None else os.environ.get("SPARK_VIA") or "llm", timeout)
+    asker = Asker(
+        model,
+        lambda: Parser(extract=True, schema=shape, unique=unique, repair=repair),
+        about_document(task, shape),
+        tries,
+    )
+    question = dumps([task, shape.document])
+
+    def digest_of(document: Document) -> str:
+        return blake2b(
+            question + dumps([document.text, *document.labels]), digest_size=16
+        ).hexdigest()
+
+    labels = ["_file"] * any(path != "-" for path in paths) + ["_line"] * each_line
+    fields = shape.shape.all_fields()
+    stdout = Stdout(output, [*fields, *labels] if fields else None)
+    for number in (signal.SIGTERM, signal.SIGHUP):  # The children must not outlive the run.
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+    with ExitStack() as stack:
+        logbook = history = None
+        if log is not None:
+            from ..ask.history import History
+            from ..sinks.log import Log
+
+            logbook = stack.enter_context(closing(Log(log)))
+            history = History(logbook, torn_line_reporter(log, quiet))
+        view = open_view(output, quiet, stdout)
+        report = Report(stdout, view, None if each_line else len(paths) or 1, quiet)
+        run = Run(asker, model, digest_of, report.write, logbook, history)
+        is_whole = interrupted = False
+        try:
+            run.ask_all(documents(paths, each_line), jobs)
+            is_whole = True
+        except BrokenPipeError:
+            pass
+        except KeyboardInterrupt:
+            interrupted = True
+            raise
+        finally:
+            try:
+                with suppress(BrokenPipeError):
+                    stdout.finish()
+                report.finish(run.gave_up, is_whole)
+            finally:
+                view.close(interrupted)
+    return max(report.codes)
