@@ -1,10 +1,15 @@
 """Stream the JSON objects in a model's reply, each the moment it is whole."""
 
-from .errors import SparkError
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from .errors import ExtractError, SparkError
 from .events import (
+    Cause,
     Counts,
     End,
     Event,
+    EventOf,
     Partial,
     Problem,
     Prose,
@@ -15,14 +20,18 @@ from .events import (
     Usage,
 )
 from .parser import Parser
-from .streaming import astream, stream
+from .streaming import astream, extract, stream
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
+    "Cause",
     "Counts",
     "End",
     "Event",
+    "EventOf",
+    "ExtractError",
+    "Log",
     "Parser",
     "Partial",
     "Problem",
@@ -34,5 +43,24 @@ __all__ = [
     "Start",
     "Usage",
     "astream",
+    "current",
+    "extract",
+    "instructions",
     "stream",
 ]
+
+if TYPE_CHECKING:
+    from .core.records.current import current
+    from .prompt import instructions
+    from .sinks.log import Log
+else:
+    _LOADED_ON_USE = {
+        "current": ".core.records.current",
+        "instructions": ".prompt",
+        "Log": ".sinks.log",
+    }
+
+    def __getattr__(name):
+        if name not in _LOADED_ON_USE:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_LOADED_ON_USE[name], __name__), name)

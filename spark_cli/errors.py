@@ -1,5 +1,10 @@
 """The exceptions that spark raises on purpose."""
 
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .events import End, Problem
+
 
 class SparkError(ValueError):
     """A wrong option or schema, or a file that can't be used. The message names the cause.
@@ -10,3 +15,17 @@ class SparkError(ValueError):
 
 class UnreadableInput(SparkError):
     """The input is UTF-16, or was stored by a later release."""
+
+
+class ExtractError(SparkError):
+    """`extract` has no whole, clean answer to return. This holds what there was."""
+
+    def __init__(self, records: list[Any], problems: "list[Problem]", end: "End") -> None:
+        super().__init__(records, problems, end)
+        self.records, self.problems, self.end = records, problems, end
+
+    def __str__(self) -> str:
+        faults = (
+            f"line {each.line}: {each.reason}" for each in self.problems if each.kind != "repaired"
+        )
+        return self.end.error or next(faults, "the reply has no record")

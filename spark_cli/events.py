@@ -1,10 +1,19 @@
 """What a parser reports. `as_dict` gives an event as `--output events` writes it."""
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal
 
 from .errors import UnreadableInput
 from .jsonio import Object, dumps
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeVar
+
+    T = TypeVar("T", default=Any)
+else:
+    from typing import TypeVar
+
+    T = TypeVar("T")
 
 FORMAT = 1
 
@@ -21,6 +30,10 @@ class _Event:
     def as_dict(self) -> Object:
         return {"event": self.event, **{name: getattr(self, name) for name in self.__slots__}}
 
+    def sse(self) -> bytes:
+        """The event as a frame of `--output sse`."""
+        return b"event: %s\ndata: %s\n\n" % (self.event.encode(), encode(self))
+
 
 @dataclass(slots=True)
 class Start(_Event):
@@ -33,6 +46,8 @@ class Start(_Event):
     document: str | None = None
     """Under `spark ask`, the document's name. `digest` stands for its text, task and schema."""
     digest: str | None = None
+    is_numbered: bool = field(default=False, repr=False, compare=False)
+    """`turn` is only its number in this run, which other runs use too."""
 
     def as_dict(self) -> Object:
         fields = {"turn": self.turn, "mode": self.mode, "format": self.format}
@@ -76,16 +91,17 @@ class Partial(_Event):
 
 
 @dataclass(slots=True)
-class Record(_Event):
+class Record(_Event, Generic[T]):
     """A finished record. `data` is plain JSON, and `json` the line that `spark parse` writes.
 
-    `value` is `data`, or an instance of the Pydantic model if the schema is one.
+    `value` is `data`, or an instance of the schema if that is a type. `tool` names the tool whose
+    arguments these are.
     """
 
     event: ClassVar[Literal["record"]] = "record"
     data: Object
     json: bytes
-    value: Any
+    value: T
     tool: str | None = None
     _id_prefix: str | None = field(default=None, repr=False, compare=False)
 
@@ -103,7 +119,7 @@ class Record(_Event):
         return None if self._id_prefix is None else self.data.get(self._id_prefix + name)
 
     @property
-    def record(self) -> Any:
+    def record(self) -> T:
         """`value`, under the name that it has in `--output events`."""
         return self.value
 
@@ -111,7 +127,7 @@ class Record(_Event):
         return {"event": self.event, **_present(tool=self.tool), "record": self.data}
 
 
-class RecordLines(Record):
+class RecordLines(Record[None]):
     """Several records whose `json` is joined, with no `data`. See `Parser.only_json`."""
 
     __slots__ = ()
@@ -214,6 +230,8 @@ class End(_Event):
 
 
 Event = Start | Prose | Reasoning | Partial | Record | Problem | Reset | End
+EventOf = Start | Prose | Reasoning | Partial | Record[T] | Problem | Reset | End
+"""`Event` for a schema's type. Use it in annotations, and `Event` with `isinstance`."""
 
 
 def _present(**fields: Any) -> Object:
@@ -226,7 +244,7 @@ def check_format(version: Any, subject: str) -> None:
         raise UnreadableInput(f"{subject} has format {version}; upgrade spark to read it")
 
 
-def encode(event: Event, turn: str | None = None) -> bytes:
+def encode(event: _Event, turn: str | None = None) -> bytes:
     """The event as one line of JSON, labelled with `turn` if one is given."""
     label = {} if turn is None else {"turn": turn}
     if isinstance(event, Record):
@@ -234,4 +252,4 @@ def encode(event: Event, turn: str | None = None) -> bytes:
             dumps({"event": "record", **label, **_present(tool=event.tool)}, 0)[:-1],
             event.json,
         )
-    return dumps({"event": event.event, **label, **event.as_dict()})
+    return dumps({"event": event.event, **label, **event.as_dict(), **label})

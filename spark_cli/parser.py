@@ -1,7 +1,9 @@
 """The parser: chunks of a reply in, events out. It does no I/O."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, Generic, get_args, overload
 
 from .core.options import Options
 from .core.records.recorder import Recorder
@@ -9,26 +11,55 @@ from .core.records.vocabulary import FIELDS, language_tag
 from .core.turn import Turn
 from .core.verdict import MESSAGES
 from .errors import SparkError
-from .events import Cause, Counts, Event, Mode, Start
+from .events import Cause, Counts, Event, EventOf, Mode, Record, Start
 from .jsonio import Object
 from .signals import RESET, Signal
 from .sources.formats import FormatName
+from .sources.sdk import as_payload
 from .sources.source import Source
 from .sources.utf8 import Cleaner, Encoder
 
 if TYPE_CHECKING:
+    from typing_extensions import TypeForm, TypeVar, Unpack
+
     from .schema import Schema
+    from .typed import ParserOptions, PlainSchema
+
+    T = TypeVar("T", default=Any)
+else:
+    from typing import TypeVar
+
+    T = TypeVar("T")
 
 _LONGEST_CHUNK = 1 << 18
 
 
-class Parser:
-    """Reads a reply in chunks of any size. The keyword arguments mirror `spark parse`'s flags.
+class Parser(Generic[T]):
+    """Reads a reply in chunks of any size. The keyword arguments mirror the command's flags.
 
-    `from_` is `--from`. `filename` goes on each record as `_file`. `turn` names the turn.
+    `from_` is `--from`. `filename` goes on each record as `_file`. `extract` gives the
+    defaults of `spark extract`, and `context` goes to Pydantic's validators.
     Raises `SparkError` for wrong options.
     """
 
+    @overload
+    def __init__(
+        self: Parser[Object], *, schema: PlainSchema = None, **options: Unpack[ParserOptions]
+    ) -> None: ...
+    @overload
+    def __init__(
+        self: Parser[T], *, schema: type[list[T]], **options: Unpack[ParserOptions]
+    ) -> None: ...
+    @overload
+    def __init__(self: Parser[T], *, schema: type[T], **options: Unpack[ParserOptions]) -> None: ...
+    @overload
+    def __init__(
+        self: Parser[T], *, schema: TypeForm[T], **options: Unpack[ParserOptions]
+    ) -> None: ...
+    @overload
+    def __init__(
+        self: Parser[Any], *, schema: object, **options: Unpack[ParserOptions]
+    ) -> None: ...
     def __init__(
         self,
         *,
@@ -51,12 +82,14 @@ class Parser:
         unique: bool = False,
         with_turn: bool = False,
         tool: str | Iterable[str] = (),
+        context: Any = None,
+        validated: bool = False,
     ) -> None:
         self._options = Options(
             fences=_several(fence) or ("spark",),
             anywhere=anywhere or extract,
             raw=raw or extract or schema is not None,
-            schema=_schema(schema, extract),
+            schema=_schema(schema, extract, context, validated),
             keys=_several(key),
             items=items,
             repair=extract if repair is None else repair,
@@ -81,7 +114,7 @@ class Parser:
         self._recorder = Recorder(self._options, self._events)
         self._turn: Turn | None = None
         self._turns = 0
-        self._is_finished = True
+        self._is_finished, self._is_fed = True, False
         self.next_input(filename)
 
     @property
@@ -99,7 +132,7 @@ class Parser:
         options = self._options
         if not options.raw:
             return list(FIELDS)
-        names = options.schema.shape.all_fields() if options.schema else []
+        names = options.schema.fields if options.schema else []
         return (["_id", *names, "_revises"] if options.keys else names) if names else None
 
     @property
@@ -111,22 +144,30 @@ class Parser:
         """Fast path for a caller that only writes each record's `json`: one may hold many lines."""
         self._recorder.only_json = True
 
-    def feed(self, chunk: str | bytes) -> list[Event]:
-        """Read one more chunk, and return the events that it completes."""
+    def feed(self, chunk: object) -> list[EventOf[T]]:
+        """Read one more chunk, and return the events that it completes.
+
+        A chunk is text, bytes, None, or a provider's payload: a dict or an object of its SDK.
+        """
         self._require_open()
-        data = self._encoder.encode(chunk) if isinstance(chunk, str) else chunk
-        for start in range(0, len(data), _LONGEST_CHUNK):
-            self._cleaner.feed(data[start : start + _LONGEST_CHUNK])
+        self._is_fed = True
+        if isinstance(chunk, str):
+            chunk = self._encoder.encode(chunk)
+        if isinstance(chunk, bytes | bytearray | memoryview):
+            for start in range(0, len(chunk), _LONGEST_CHUNK):
+                self._cleaner.feed(bytes(chunk[start : start + _LONGEST_CHUNK]))
+        elif chunk is not None:
+            self._source.take_payload(as_payload(chunk))
         return self._collect()
 
-    def reset(self) -> list[Event]:
+    def reset(self) -> list[EventOf[T]]:
         """The model starts over. Unfinished text is dropped; the turn's records are remembered."""
         self._require_open()
         self._start_input()
         self._take(RESET)
         return self._collect()
 
-    def finish(self, cause: Cause | None = None, error: str | None = None) -> list[Event]:
+    def finish(self, cause: Cause | None = None, error: str | None = None) -> list[EventOf[T]]:
         """End the input, and return the remaining events. The last is an `End`.
 
         Plain text can't show that it was stopped. `cause` and `error` say so from outside.
@@ -145,21 +186,31 @@ class Parser:
         self._end_turn()
         return self._collect()
 
+    def abandon(self) -> list[EventOf[T]]:
+        """Give up an input that can't be read on. Returns the events from before that point."""
+        self._is_finished = True
+        return self._collect()
+
     def label(self, fields: Mapping[str, str | int]) -> None:
         """Put these fields, whose names start with an underscore, on this input's records."""
         self._recorder.labels.update(fields)
 
     def next_input(self, filename: str | None = None) -> None:
-        """Go on to another input. Ids keep rising; it is a new turn unless `turn` was given."""
-        self._turn, self._has_signals = None, False
-        self._events.clear()
+        """Go on to another input. Ids keep rising; it is a new turn unless `turn` was given.
+
+        An input that was not finished is finished here, and its events come with the next call's.
+        """
+        if self._is_fed and not self._is_finished:
+            self._events += self.finish()
+        self._turn, self._has_signals, self._is_fed = None, False, False
         self._recorder.labels = {} if filename is None else {"_file": filename}
         self._is_finished = False
         self._start_input()
 
-    def take_up(self, records: Iterable[Object]) -> None:
+    def take_up(self, records: Iterable[Event | Object]) -> None:
         """Remember the records of an earlier run of this turn. Call it before the first `feed`."""
-        self._recorder.recall(records)
+        found = (each.data if isinstance(each, Record) else each for each in records)
+        self._recorder.recall(each for each in found if not isinstance(each, Event))
 
     def _start_input(self) -> None:
         self._source = Source(self._format, self._options.anywhere, self._take, self._warn)
@@ -196,7 +247,13 @@ class Parser:
             )
             if self._options.with_turn:
                 self._recorder.labels["_turn"] = own_name or name
-            self._events.append(Start(name, self._options.mode))
+            self._events.append(
+                Start(
+                    name,
+                    self._options.mode,
+                    is_numbered=not (self._name or self.name_turn or own_name),
+                )
+            )
             if self.on_signal:
                 self.on_signal(start)
         return self._turn
@@ -213,7 +270,7 @@ class Parser:
     def _warn_of_bad_bytes(self, line: int) -> None:
         self._warn(line, "bytes that are not UTF-8 became U+FFFD, from here on")
 
-    def _collect(self) -> list[Event]:
+    def _collect(self) -> list[EventOf[T]]:
         events = self._events.copy()
         self._events.clear()
         return events
@@ -227,12 +284,12 @@ def _several(names: str | Iterable[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
 
 
-def _schema(spec: Any, checks_formats: bool) -> "Schema | None":
-    if spec is None:
+def _schema(spec: Any, formats: bool, context: Any, validated: bool) -> Schema | None:
+    if spec is None and not validated:
         return None
     from .schema import Checking, load_schema
 
-    return load_schema(spec, Checking(checks_formats))
+    return load_schema(spec, Checking(formats, context, validated))
 
 
 def _language(text: str | None) -> str | None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
+from .core.options import check_fence_name
 from .events import Problem
 from .jsonio import dumps
 
@@ -83,3 +84,14 @@ def correction(reply: str, problems: Iterable[Problem]) -> str:
         f"Your last reply was:\n{reply.strip()}\n\nIt was rejected:\n{listed}\n\n"
         "Write the whole reply again, with every object, and with these faults corrected.\n"
     )
+
+
+def instructions(schema: object = None, task: str | None = None, fence: str = "spark") -> str:
+    """What `spark prompt` prints: a system prompt, or with a `task` a whole user message."""
+    check_fence_name(fence)
+    shape = None
+    if schema is not None:
+        from .schema import Checking, load_schema
+
+        shape = load_schema(schema, Checking())
+    return system_prompt(fence, shape) if task is None else user_message(task, fence, shape)

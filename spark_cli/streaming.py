@@ -1,33 +1,166 @@
-"""A `Parser` over a whole iterable of chunks."""
+"""A `Parser` over a whole reply."""
+
+from __future__ import annotations
 
 from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from .events import Event
+from .errors import ExtractError
+from .events import End, Event, EventOf, Problem, Record, Reset
+from .jsonio import Object
 from .parser import Parser
+from .sources.sdk import is_payload
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeForm, Unpack
+
+    from .typed import PlainSchema, Reply, StreamOptions
+
+T = TypeVar("T")
 
 
-def stream(chunks: Iterable[str | bytes], **options: Any) -> Iterator[Event]:
-    """The events of a reply, each before the next chunk is asked for. Options: see `Parser`."""
-    parser = Parser(**options)  # Made here, so that a wrong option raises at the call.
+@overload
+def stream(
+    chunks: Reply, *, schema: PlainSchema = None, **options: Unpack[StreamOptions]
+) -> Iterator[EventOf[Object]]: ...
+@overload
+def stream(
+    chunks: Reply, *, schema: type[list[T]], **options: Unpack[StreamOptions]
+) -> Iterator[EventOf[T]]: ...
+@overload
+def stream(
+    chunks: Reply, *, schema: type[T], **options: Unpack[StreamOptions]
+) -> Iterator[EventOf[T]]: ...
+@overload
+def stream(
+    chunks: Reply, *, schema: TypeForm[T], **options: Unpack[StreamOptions]
+) -> Iterator[EventOf[T]]: ...
+@overload
+def stream(
+    chunks: Reply, *, schema: object, **options: Unpack[StreamOptions]
+) -> Iterator[EventOf[Any]]: ...
+def stream(chunks: Reply, **options: Any) -> Iterator[Event]:
+    """The events of a reply, each before the next chunk is asked for. Options: see `Parser`.
 
-    def events() -> Iterator[Event]:
-        for chunk in [chunks] if isinstance(chunks, str | bytes) else chunks:
-            yield from parser.feed(chunk)
+    If the iterator raises, what is held comes out with an `End`, and then the exception goes on.
+    """
+    parser = _parser(**options)  # Made here, so that a wrong option raises at the call.
+
+    def events(source: Iterator[object]) -> Iterator[Event]:
+        while True:
+            try:
+                chunk = next(source)
+            except StopIteration:
+                break
+            except Exception as error:
+                yield from _break_off(parser, error)
+                raise
+            yield from _feed(parser, chunk)
         yield from parser.finish()
 
-    return events()
+    return events(iter(_several(chunks)))
 
 
-def astream(chunks: AsyncIterable[str | bytes], **options: Any) -> AsyncIterator[Event]:
+@overload
+def astream(
+    chunks: AsyncIterable[object] | Reply,
+    *,
+    schema: PlainSchema = None,
+    **options: Unpack[StreamOptions],
+) -> AsyncIterator[EventOf[Object]]: ...
+@overload
+def astream(
+    chunks: AsyncIterable[object] | Reply,
+    *,
+    schema: type[list[T]],
+    **options: Unpack[StreamOptions],
+) -> AsyncIterator[EventOf[T]]: ...
+@overload
+def astream(
+    chunks: AsyncIterable[object] | Reply, *, schema: type[T], **options: Unpack[StreamOptions]
+) -> AsyncIterator[EventOf[T]]: ...
+@overload
+def astream(
+    chunks: AsyncIterable[object] | Reply, *, schema: TypeForm[T], **options: Unpack[StreamOptions]
+) -> AsyncIterator[EventOf[T]]: ...
+@overload
+def astream(
+    chunks: AsyncIterable[object] | Reply, *, schema: object, **options: Unpack[StreamOptions]
+) -> AsyncIterator[EventOf[Any]]: ...
+def astream(chunks: AsyncIterable[object] | Reply, **options: Any) -> AsyncIterator[Event]:
     """Like `stream`, for an async iterable."""
-    parser = Parser(**options)
+    parser = _parser(**options)
 
-    async def events() -> AsyncIterator[Event]:
-        async for chunk in chunks:
-            for event in parser.feed(chunk):
+    async def events(source: AsyncIterator[object]) -> AsyncIterator[Event]:
+        while True:
+            try:
+                chunk = await anext(source)
+            except StopAsyncIteration:
+                break
+            except Exception as error:
+                for event in _break_off(parser, error):
+                    yield event
+                raise
+            for event in _feed(parser, chunk):
                 yield event
         for event in parser.finish():
             yield event
 
-    return events()
+    return events(
+        aiter(chunks) if isinstance(chunks, AsyncIterable) else _as_async(_several(chunks))
+    )
+
+
+@overload
+def extract(
+    reply: Reply, *, schema: PlainSchema = None, **options: Unpack[StreamOptions]
+) -> list[Object]: ...
+@overload
+def extract(
+    reply: Reply, *, schema: type[list[T]], **options: Unpack[StreamOptions]
+) -> list[T]: ...
+@overload
+def extract(reply: Reply, *, schema: type[T], **options: Unpack[StreamOptions]) -> list[T]: ...
+@overload
+def extract(reply: Reply, *, schema: TypeForm[T], **options: Unpack[StreamOptions]) -> list[T]: ...
+@overload
+def extract(reply: Reply, *, schema: object, **options: Unpack[StreamOptions]) -> list[Any]: ...
+def extract(reply: Reply, **options: Any) -> list[Any]:
+    """The records in any reply. Raises `ExtractError` where `spark extract` would not exit 0."""
+    records: list[Any] = []
+    problems: list[Problem] = []
+    worst: End | None = None
+    for event in stream(reply, **{"extract": True, **options}):
+        if isinstance(event, Record):
+            records.append(event.value)
+        elif isinstance(event, Problem):
+            problems.append(event)
+        elif isinstance(event, End) and event.exit_code > (worst.exit_code if worst else 0):
+            worst = event
+    if worst:
+        raise ExtractError(records, problems, worst)
+    return records
+
+
+def _parser(take_up: Iterable[Event | Object] = (), **options: Any) -> Parser[Any]:
+    parser: Parser[Any] = Parser(**options)
+    parser.take_up(take_up)
+    return parser
+
+
+def _several(chunks: Any) -> Iterable[object]:
+    is_whole = chunks is None or isinstance(chunks, str | bytes | bytearray) or is_payload(chunks)
+    return [chunks] if is_whole or not isinstance(chunks, Iterable) else chunks
+
+
+async def _as_async(chunks: Iterable[object]) -> AsyncIterator[object]:
+    for chunk in chunks:
+        yield chunk
+
+
+def _feed(parser: Parser[Any], chunk: object) -> list[Event]:
+    return parser.reset() if isinstance(chunk, Reset) else parser.feed(chunk)
+
+
+def _break_off(parser: Parser[Any], error: Exception) -> list[Event]:
+    return parser.finish("broken", f"the stream broke off: {error!r}")

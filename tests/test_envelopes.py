@@ -2,6 +2,8 @@
 
 import json
 import os
+import random
+from contextlib import suppress
 
 import pytest
 from support import CORPUS, Result, block, feed, needs_corpus, parse, rows, spark
@@ -10,6 +12,7 @@ from wild import replies
 from spark_cli import Parser, Record, Start, Usage
 from spark_cli.sinks.transcript import Transcript
 from spark_cli.sources.detect import Detector
+from spark_cli.sources.formats import NAMES
 
 A, B = '{"a": 1}', '{"b": 2}'
 RECORDINGS = rows(CORPUS / "envelopes" / "manifest.jsonl") if CORPUS else []
@@ -347,3 +350,34 @@ def test_recording_cut_before_its_ending_never_completes_or_gives_half_a_call(ro
 @pytest.mark.parametrize("eager", [False, True])
 def test_no_real_reply_is_taken_for_an_envelope(eager):
     assert {Detector(eager).feed(r["text"].encode(), final=True) for r in replies()} == {"text"}
+
+
+def with_wrong_types(value, rng):
+    if rng.random() < 0.08:
+        return rng.choice([None, True, 7, 1.5, "", "x", "\ud83c", [], [[]], ["x"], {}, {"x": {}}])
+    if isinstance(value, dict):
+        return {key: with_wrong_types(item, rng) for key, item in value.items()}
+    return [with_wrong_types(item, rng) for item in value] if isinstance(value, list) else value
+
+
+@pytest.mark.parametrize("name", NAMES[2:])
+def test_a_field_of_the_wrong_type_is_never_an_exception(name):
+    rng, texts = random.Random(name), [text for text, _, _ in FIXTURES.values()]
+    texts += [recording(row)[0].decode() for row in RECORDINGS if recording(row)[1] == name] * 4
+    for text in texts * (30 if os.environ.get("HYPOTHESIS_PROFILE") == "long" else 1):
+        payloads = [with_wrong_types(value, rng) for value in payloads_in(text)[:40]]
+        for options in ({}, {"from_": name}):
+            found = feed(
+                [sse(*payloads) if "data:" in text else lines(*payloads)], extract=True, **options
+            )
+            assert found.end and all(event.sse() for event in found.events)
+
+
+def payloads_in(text):
+    decoder, found, pos = json.JSONDecoder(), [], 0
+    while (start := text.find("{", pos)) >= 0:
+        pos = start + 1
+        with suppress(ValueError):
+            value, pos = decoder.raw_decode(text, start)
+            found.append(value)
+    return found

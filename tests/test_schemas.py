@@ -166,7 +166,19 @@ def loaded_by(code):
 
 
 def test_the_library_loads_nothing_that_it_does_not_use():
-    heavy = {"typer", "rich", "pydantic", "jsonschema_rs", "json_repair", "fcntl", "termios"}
+    heavy = {
+        "typer",
+        "rich",
+        "pydantic",
+        "openai",
+        "anthropic",
+        "google",
+        "ollama",
+        "jsonschema_rs",
+        "json_repair",
+        "fcntl",
+        "termios",
+    }
     heavy -= loaded_by("import orjson")  # On Python 3.10 that reaches fcntl, by way of uuid.
     assert not heavy & loaded_by("import spark_cli; list(spark_cli.stream('```spark\\n{}'))")
 

@@ -53,7 +53,7 @@ class Asker:
             if not attempt.end.exit_code:
                 return attempt
             if len(attempts) == self._tries:
-                best = max(reversed(attempts), key=lambda each: len(each.records))
+                best: Attempt = max(reversed(attempts), key=lambda each: len(each.records))
                 return best._replace(command_failed=all(each.command_failed for each in attempts))
             if attempt.end.cause in (None, "empty"):
                 prompt = f"{first_prompt}\n\n{correction(attempt.reply, attempt.problems)}"

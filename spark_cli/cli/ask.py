@@ -1,7 +1,7 @@
 """`spark ask`."""
 
 import os
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 from typing import Annotated
 
 from typer import Argument, Option
@@ -43,6 +43,7 @@ def ask(
     ] = None,
     unique: flags.Unique = False,
     repair: flags.Repair = True,
+    validated: flags.Validated = False,
     quiet: flags.Quiet = False,
 ) -> int:
     """Ask a model about each document, and write the records that fit.
@@ -74,7 +75,7 @@ def ask(
         raise SparkError("--timeout must be more than 0")
     task, paths = clean(task), files or []
     refuse_overlap(paths or ["-"], schema, log=log)
-    shape = load_schema(schema, Checking(formats=True))
+    shape = load_schema(schema, Checking(formats=True, validated=validated))
     shape.blanks = blanks(shape)
     model = Model(via if via is not None else os.environ.get("SPARK_VIA") or "llm", timeout)
     asker = Asker(
@@ -83,7 +84,7 @@ def ask(
         about_document(task, shape),
         tries,
     )
-    question = dumps([task, shape.document])
+    question = dumps([task, shape.document, validated])
 
     def digest_of(document: Document) -> str:
         return blake2b(
@@ -91,8 +92,7 @@ def ask(
         ).hexdigest()
 
     labels = ["_file"] * any(path != "-" for path in paths) + ["_line"] * each_line
-    fields = shape.shape.all_fields()
-    stdout = Stdout(output, [*fields, *labels] if fields else None)
+    stdout = Stdout(output, [*shape.fields, *labels] if shape.fields else None)
     for number in (signal.SIGTERM, signal.SIGHUP):  # The children must not outlive the run.
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler)
@@ -102,7 +102,7 @@ def ask(
             from ..ask.history import History
             from ..sinks.log import Log
 
-            logbook = stack.enter_context(closing(Log(log)))
+            logbook = stack.enter_context(Log(log))
             history = History(logbook, torn_line_reporter(log, quiet))
         view = open_view(output, quiet, stdout)
         report = Report(stdout, view, None if each_line else len(paths) or 1, quiet)

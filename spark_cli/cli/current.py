@@ -42,7 +42,7 @@ def current(
       spark current turns.log --turn menu --table
     """
     from ..core.records.current import Current
-    from ..sources.stored import RunEnd, read_stored
+    from ..sources.stored import read_into
 
     refuse_overlap(files or ["-"])
     view, code = Current(), 0
@@ -50,13 +50,7 @@ def current(
         name = display_name(path)
         try:
             with open_input(path) as file, naming("read", name):
-                for stored in read_stored(file, clean(turn), torn_line_reporter(name)):
-                    if isinstance(stored, RunEnd):
-                        view.end_run(stored.document, stored.turn)
-                    else:
-                        view.add(
-                            stored.record, stored.json, stored.turn, stored.mode, stored.document
-                        )
+                read_into(view, file, clean(turn), torn_line_reporter(name))
         except SparkError as error:
             say(error_line(error, name) + "\n")
             code = 2
@@ -81,5 +75,5 @@ def _events(view: "Current", output: OutputFormat, with_turn: bool) -> Iterator[
         if with_turn and version.turn is not None and "_turn" not in loads(json):
             json = with_field(json, "_turn", version.turn)
         if output == "table":
-            yield Start("", "vocabulary" if version.is_vocabulary else "raw")
+            yield Start("", "vocabulary" if version.id_prefix == "" else "raw")
         yield Record(data := loads(json) if output == "csv" else {}, json, data)

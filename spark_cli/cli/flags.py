@@ -45,6 +45,10 @@ Tools = Annotated[
 WithTurn = Annotated[
     bool, Option("--with-turn", help="Put _turn on each record, such as a batch's custom_id.")
 ]
+Validated = Annotated[
+    bool,
+    Option("--validated", help="Write a Pydantic model's own form, after validators and defaults."),
+]
 Keys = Annotated[
     list[str] | None,
     Option(

@@ -31,6 +31,7 @@ def extract(
     repair: flags.Repair = True,
     partial: flags.Partial = False,
     key: flags.Keys = None,
+    validated: flags.Validated = False,
     from_: flags.From = "auto",
     prose: flags.Prose = None,
     save: flags.Save = None,
@@ -75,6 +76,7 @@ def parse(
     last: flags.Last = False,
     unique: flags.Unique = False,
     key: flags.Keys = None,
+    validated: flags.Validated = False,
     tool: flags.Tools = None,
     with_filename: flags.WithFilename = False,
     with_turn: flags.WithTurn = False,
@@ -138,7 +140,7 @@ def _read_replies(
         if log is not None:
             from ..sinks.log import Log
 
-            logbook = files_written.enter_context(closing(Log(log, options["turn"])))
+            logbook = files_written.enter_context(Log(log, options["turn"]))
             stores.append(logbook)
             parser.name_turn = lambda: os.urandom(16).hex()
             parser.take_up(logbook.history(parser.mode, torn_line_reporter(log, quiet)))

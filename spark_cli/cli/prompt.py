@@ -4,7 +4,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..core.options import check_fence_name
 from ..sinks.files import write_stdout
 from .shared import clean
 
@@ -32,16 +31,7 @@ def prompt(
     """
     from .. import prompt as wording
 
-    check_fence_name(fence := clean(fence))
-    shape = None
-    if schema is not None:
-        from ..schema import Checking, load_schema
-
-        shape = load_schema(schema, Checking())
-    if task is None:
-        text = wording.system_prompt(fence, shape)
-    else:
-        text = wording.user_message(clean(task), fence, shape)
+    text = wording.instructions(schema, clean(task), clean(fence))
     if template:
         text = wording.template("system" if task is None else "prompt", text)
     write_stdout(f"{text}\n".encode())

@@ -74,6 +74,7 @@ class Run:
         except WriteError:
             raise
         except SparkError as error:
+            self._deliver(self._parser.abandon(), 0)
             self._view.note(error_line(error, name))
             self.codes.add(2)
 

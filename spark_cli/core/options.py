@@ -49,6 +49,10 @@ class Options:
         return None if self.items is None else [step for step in self.items.split(".") if step]
 
     @property
+    def opens_lists(self) -> bool:
+        return self.extract or bool(self.schema and self.schema.is_list)
+
+    @property
     def mode(self) -> Mode:
         return "keyed" if self.keys else "raw" if self.raw else "vocabulary"
 

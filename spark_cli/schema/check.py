@@ -18,6 +18,9 @@ _LONGEST_REASON = 200
 class Checking(NamedTuple):
     formats: bool = False
     """Whether a JSON Schema's `format`s are asserted."""
+    context: Any = None
+    validated: bool = False
+    """Whether a record is the form that Pydantic gives back, and not what the model wrote."""
 
 
 class Fit(NamedTuple):
@@ -43,6 +46,9 @@ class Schema:
         self.blanks: list[Object] = []
         """Examples that a prompt has shown. They fit, but a copy of one is no record."""
         self.shape = Shape(document, document)
+        self.fields = self.shape.all_fields()
+        self.is_list = False
+        """It was given as a list of records."""
         kind = self.shape.keywords.get("type", "object")
         if "object" not in kind:
             raise SparkError(

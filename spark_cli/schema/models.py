@@ -1,73 +1,88 @@
-"""Pydantic models as schemas."""
+"""Types that Pydantic can validate, as schemas: models, unions, dataclasses and TypedDicts."""
 
 import importlib
 import importlib.util
+import inspect
 import sys
 from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
-from types import ModuleType, SimpleNamespace
-from typing import Any
+from types import ModuleType
+from typing import Any, get_args, get_origin
 
 from ..errors import SparkError
-from ..jsonio import Object, dumps
+from ..jsonio import Object, dumps, loads
 from .check import MOST_FAULTS, Checking, Fit, Schema, fault_at
 from .shape import Shape
+from .views import Viewer
 
 try:
     import pydantic
 except ImportError:
     raise SparkError("a model as a schema needs Pydantic: pip install pydantic") from None
 
-
-class PartialModel(SimpleNamespace):
-    """An unfinished model: its fields as attributes, `None` where they are yet to come."""
-
-    def __getitem__(self, name: str) -> Any:
-        return self.__dict__[name]
+_CONVERSIONS = ("int_type", "float_type", "bool_type")
 
 
 class ModelSchema(Schema):
+    """Pydantic decides what fits. The JSON Schema serves prompts, partial values and repair."""
+
     def __init__(self, model: Any, checking: Checking) -> None:
-        if not (isinstance(model, type) and issubclass(model, pydantic.BaseModel)):
-            raise SparkError(f"the schema {model!r} is not a Pydantic model")
+        is_list = get_origin(model) in (list, Sequence) and bool(get_args(model))
+        model = get_args(model)[0] if is_list else model
+        if not (
+            isinstance(model, type) or get_origin(model) or hasattr(model, "__value__")
+        ) or inspect.isroutine(model):
+            raise SparkError(
+                f"the schema {model!r} is not a Pydantic model, or a type that Pydantic takes"
+            )
         try:
-            document = model.model_json_schema()
-            by_attribute = model.model_json_schema(by_alias=False)
+            self._adapter = pydantic.TypeAdapter[Any](model)
+            document = self._adapter.json_schema()
+            written = (
+                self._adapter.json_schema(mode="serialization") if checking.validated else document
+            )
         except (pydantic.PydanticUserError, NameError) as error:
-            reason = str(error).splitlines()[0]
-            raise SparkError(f"the model {model.__name__} can't be a schema: {reason}") from None
+            name, reason = getattr(model, "__name__", model), str(error).splitlines()[0]
+            raise SparkError(f"the model {name} can't be a schema: {reason}") from None
         super().__init__(document, Checking())
-        self._model = model
-        self._attributes = Shape(by_attribute, by_attribute)
+        self.is_list = is_list
+        self.fields = Shape(written, written).all_fields()
+        self._checking = checking
+        self._viewer = Viewer(self._adapter.core_schema)
 
     def view(self, data: Object, open_at: Sequence[str | int]) -> Any:
-        return _view(data, self.shape, self._attributes)
+        return self._viewer.view(data, open_at)
 
     def _check(self, value: Object) -> Fit:
-        # Left to itself Pydantic reads "41" as 41, which only a repair may do. Its strict mode
-        # refuses some JSON that has the right types, so that mode is only for doubtful objects.
-        strict = None if self._validator.is_valid(value) else True
+        text = dumps(value)
         try:
-            return Fit(value, instance=self._model.model_validate_json(dumps(value), strict=strict))
+            instance = self._adapter.validate_json(text, context=self._checking.context)
+            if self._checking.validated:
+                data = loads(self._adapter.dump_json(instance, by_alias=True))
+                return (
+                    Fit(data, instance=instance)
+                    if isinstance(data, dict)
+                    else Fit(value, ["the validated form is not an object"])
+                )
+            return Fit(
+                value, [] if self._validator.is_valid(value) else self._conversions(text), instance
+            )
         except pydantic.ValidationError as error:
             return Fit(value, [fault_at(e["loc"], e["msg"]) for e in error.errors()[:MOST_FAULTS]])
         except Exception as error:  # The user's own validators may raise anything.
             return Fit(value, [f"the model's validator raised {error!r}"])
 
-
-def _view(value: Any, shape: Shape, attributes: Shape) -> Any:
-    """`shape` has the names in the JSON, and `attributes` those in Python, in the same order."""
-    if isinstance(value, list):
-        return [_view(item, shape.element, attributes.element) for item in value]
-    if not isinstance(value, dict):
-        return value
-    if not shape.fields:
-        return {key: _view(item, shape.element, attributes.element) for key, item in value.items()}
-    pairs = zip(shape.fields.items(), attributes.fields.items(), strict=False)
-    fields = {name: _view(value.get(key), inner, named) for (key, inner), (name, named) in pairs}
-    extra = {key: item for key, item in value.items() if key not in shape.fields}
-    return PartialModel(**{**extra, **fields})
+    def _conversions(self, text: bytes) -> list[str]:
+        """Where Pydantic read `"41"` as 41. The record would keep the string, unless repaired."""
+        try:
+            self._adapter.validate_json(text, strict=True, context=self._checking.context)
+        except pydantic.ValidationError as error:
+            converted = [
+                e for e in error.errors() if e["type"] in _CONVERSIONS and "[key]" not in e["loc"]
+            ]
+            return [fault_at(e["loc"], e["msg"]) for e in converted[:MOST_FAULTS]]
+        return []
 
 
 def import_model(where: str, name: str) -> Any:

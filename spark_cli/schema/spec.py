@@ -29,8 +29,8 @@ def load_schema(spec: Any, checking: Checking) -> Schema:
     """Takes SPEC as `--schema` does, or a JSON Schema dict, a path or a type for Pydantic."""
     if isinstance(spec, Schema):
         return spec
-    if isinstance(spec, dict):
-        document = spec
+    if spec is None or isinstance(spec, dict):
+        document = spec or {}
     elif isinstance(spec, os.PathLike):
         document = _from_file(Path(spec))
     elif not isinstance(spec, str):
@@ -47,6 +47,8 @@ def load_schema(spec: Any, checking: Checking) -> Schema:
         return ModelSchema(import_model(model[1], model[2]), checking)
     else:
         document = from_short_syntax(os.fsencode(spec).decode(errors="replace"))
+    if checking.validated:
+        raise SparkError("--validated needs a Pydantic model as the schema")
     return Schema(_unwrapped(document), checking)
 
 

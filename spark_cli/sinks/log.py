@@ -6,14 +6,16 @@ holds one more byte, picked by a hash of its name, for as long as it runs.
 """
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import blake2b
 
+from ..core.records.current import Current
 from ..errors import SparkError
 from ..events import End, Event, Record, Start, encode
-from ..jsonio import Object
-from ..sources.stored import Stored, read_stored
+from ..jsonio import Object, loads
+from ..sources.stored import Stored, read_into, read_stored
 from ..sources.utf8 import refuse_utf16
 from .files import naming, write_all
 
@@ -23,29 +25,56 @@ except ImportError:
     raise SparkError("--log needs POSIX file locks, which this system doesn't have") from None
 
 
+_claimed: dict[tuple[int, int, str], object] = {}
+"""The turns that this process is writing. The system's locks only keep other processes out."""
+
+
 class Log:
-    def __init__(self, path: str, turn: str | None = None) -> None:
+    """Writes one turn at a time. With `turn`, it holds that turn, and logs all events under it."""
+
+    def __init__(self, path: str | os.PathLike[str], turn: str | None = None) -> None:
         self._name = f"the log {path}"
         self._named_turn = turn
-        self._turn = ""
+        self._turn = turn or ""
         with naming("open", self._name):
             # Were a pipe opened for reading too, a write would hang once its real reader left.
             self._is_regular = os.path.isfile(path) or not os.path.exists(path)
             access = os.O_RDWR if self._is_regular else os.O_WRONLY
             self._file = os.open(path, access | os.O_APPEND | os.O_CREAT, 0o666)
-            if self._is_regular:
-                self._check_encoding()
-            if turn is not None:
-                self._claim(turn)
+            try:
+                if self._is_regular:
+                    self._check_encoding()
+                if turn is not None:
+                    self._claim(turn)
+            except BaseException:
+                self.close()
+                raise
 
-    def history(self, mode: str, report: Callable[[int, bytes], None]) -> Iterator[Object]:
+    def __enter__(self) -> "Log":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def records(self) -> list[Object]:
+        """The records that the named turn already has, for a parser to take up."""
+        return list(self.history(None, _warn))
+
+    def current(self, turn: str | None = None) -> list[Record[Object]]:
+        """Each record's latest version, in `turn`, or else in the named turn, or else in all."""
+        read_into(view := Current(), self.lines(), turn or self._named_turn, _warn)
+        return [
+            Record(data := loads(each.json), each.json, data, None, each.id_prefix) for each in view
+        ]
+
+    def history(self, mode: str | None, report: Callable[[int, bytes], None]) -> Iterator[Object]:
         """The records that the named turn already has."""
         if self._named_turn is None:
             return
         for stored in read_stored(self.lines(), self._named_turn, report):
             if not isinstance(stored, Stored):
                 continue
-            if stored.mode not in (None, mode) and mode != "raw":
+            if stored.mode not in (None, mode) and mode not in (None, "raw"):
                 raise SparkError(
                     f"turn {self._named_turn} of {self._name} was made with other flags: "
                     "use --raw, --schema and --key as its first run did"
@@ -69,11 +98,15 @@ class Log:
         with naming("read", self._name):
             return os.pread(self._file, end - start, start)
 
-    def append(self, events: Sequence[Event]) -> None:
+    def append(self, events: Event | Iterable[Event]) -> None:
+        """Log the starts, records and ends among these."""
+        events = [events] if isinstance(events, Event) else list(events)
         lines = []
         for event in events:
             if isinstance(event, Start):
-                self._turn = event.turn
+                self._turn = self._named_turn or (
+                    os.urandom(16).hex() if event.is_numbered else event.turn
+                )
             if isinstance(event, Start | Record | End):
                 lines.append(encode(event, self._turn))
         if not lines:
@@ -86,7 +119,11 @@ class Log:
                 os.fsync(self._file)
 
     def close(self) -> None:
-        os.close(self._file)
+        for key in [key for key, holder in _claimed.copy().items() if holder is self]:
+            del _claimed[key]
+        if self._file >= 0:
+            os.close(self._file)
+            self._file = -1
 
     def _check_encoding(self) -> None:
         head = os.pread(self._file, 64, 0)
@@ -97,7 +134,10 @@ class Log:
 
     def _claim(self, turn: str) -> None:
         offset = 1 + int.from_bytes(blake2b(turn.encode(), digest_size=7).digest(), "big")
+        status = os.fstat(self._file)
         try:
+            if _claimed.setdefault((status.st_dev, status.st_ino, turn), self) is not self:
+                raise BlockingIOError
             fcntl.lockf(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, offset)
         except (BlockingIOError, PermissionError):
             raise SparkError(
@@ -115,3 +155,7 @@ class Log:
     def _is_torn(self) -> bool:
         size = os.fstat(self._file).st_size
         return self._is_regular and size > 0 and os.pread(self._file, 1, size - 1) != b"\n"
+
+
+def _warn(line: int, text: bytes) -> None:
+    warnings.warn(f"line {line} of the log is torn or damaged, and is skipped", stacklevel=2)

@@ -23,9 +23,7 @@ class Csv:
     def __init__(self, columns: list[str] | None, warn: Callable[[str], None]) -> None:
         self._columns = dict.fromkeys(columns or ())
         self._warn = warn
-        self._waiting = None
-        if not columns:
-            self._waiting = SpooledTemporaryFile(_MOST_IN_MEMORY)
+        self._waiting = None if columns else _spool()
         self._left_out: set[str] = set()
         self._has_header = False
 
@@ -68,6 +66,10 @@ class Csv:
             ):
                 self._left_out.add(name)
                 self._warn(f"spark: warning: the CSV has no column for {one_line(name[:80])}")
+
+
+def _spool() -> "SpooledTemporaryFile[bytes]":
+    return SpooledTemporaryFile(_MOST_IN_MEMORY)
 
 
 def _cell(value: Any) -> str:

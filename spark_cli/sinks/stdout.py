@@ -65,7 +65,7 @@ class _Json:
         elif self._output == "events":
             lines = [encode(event) for event in events]
         else:
-            lines = [b"event: %s\ndata: %s\n" % (e.event.encode(), encode(e)) for e in events]
+            lines = [event.sse()[:-1] for event in events]
         data = b"\n".join([*lines, b""])
         if not self._is_terminal:
             return data

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from ..errors import SparkError
+from ..jsonio import Object
 from ..signals import DONE, EMPTY, Signal
 from .detect import Detector
 from .formats import NAMES, FormatName
@@ -68,6 +69,16 @@ class Source:
             self._detector = Detector(eager=False)
         if data:
             self._reader.feed(data)
+
+    def take_payload(self, payload: Object) -> None:
+        """A payload that is already decoded needs neither detection nor framing."""
+        from .stream import StreamSource
+
+        if not self._reader and not self._detector.held.strip():
+            self._reader = self._open(None)
+        if not isinstance(self._reader, StreamSource):
+            raise SparkError("a dict or an SDK's object can't be a chunk of a reply in plain text")
+        self._reader.take_decoded(payload)
 
     def finish(self, failure: Signal | None) -> None:
         """`failure` is what the caller knows of how the input ended."""

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
-from ..core.records.current import mode_of
+from ..core.records.current import Current, mode_of
 from ..events import FORMAT, check_format
 from ..jsonio import Object, dig, dumps, loads, loads_spelled
 from .utf8 import refuse_utf16
@@ -107,6 +107,19 @@ def read_stored(
                 yield Stored(value["record"], turn, modes.get(turn), line, document=document)
             elif event is None:
                 yield Stored(value, None, None, line, is_bare=True)
+
+
+def read_into(
+    view: Current,
+    lines: Iterable[bytes],
+    only_turn: str | None,
+    report: Callable[[int, bytes], None],
+) -> None:
+    for stored in read_stored(lines, only_turn, report):
+        if isinstance(stored, RunEnd):
+            view.end_run(stored.document, stored.turn)
+        else:
+            view.add(stored.record, stored.json, stored.turn, stored.mode, stored.document)
 
 
 def _event_name(value: Object, is_in_turn: bool) -> str | None:

@@ -93,6 +93,10 @@ class StreamSource:
         for payload in self._payloads.feed(data):
             self._take(payload)
 
+    def take_decoded(self, payload: Object) -> None:
+        self._is_blank = self._may_be_text = False
+        self._read(payload, self._taken + 1)
+
     @property
     def may_reset(self) -> bool:
         return bool(self._format and self._format.has_resets)

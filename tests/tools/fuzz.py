@@ -17,6 +17,7 @@ import atheris
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 with atheris.instrument_imports(include=["spark_cli"]):
+    import spark_cli.core.calls
     import spark_cli.core.records.last
     import spark_cli.core.text.escapes
     import spark_cli.core.values.items
@@ -24,8 +25,12 @@ with atheris.instrument_imports(include=["spark_cli"]):
     import spark_cli.repair
     import spark_cli.sources.stream
     from spark_cli import Parser, Partial, Problem, Record
+    from spark_cli.sources.formats import NAMES, formats
+
+    formats()
 
 from support import TESTS, Result, feed, grows, rows, split
+from test_envelopes import FIXTURES
 
 OPEN = b"```spark\n"
 GOOD = b'{"good": 1}\n'
@@ -117,9 +122,11 @@ def extract(flags, size, data):
 
 
 def streams(flags, size, data):
-    names = ["auto", "auto", "events", "openai", "responses", "anthropic", "gemini", "ollama"]
+    name = NAMES[flags >> 3] if flags >> 3 < len(NAMES) else "auto"
     try:
-        chunks_do_not_matter(data, size, raw=True, anywhere=bool(flags & 8), from_=names[flags & 7])
+        chunks_do_not_matter(
+            data, size, raw=True, extract=bool(flags & 3), last=flags & 7 == 7, from_=name
+        )
     except spark_cli.SparkError as error:
         assert "UTF-16" in str(error) or "format" in str(error)
 
@@ -138,10 +145,13 @@ def main():
         seeds = [case.encode() for case in cases]
         if target is streams:
             seeds += [path.read_bytes() for path in (TESTS / "bodies").glob("*")]
+            seeds += [text.encode() for text, _, _ in FIXTURES.values()]
         elif target not in (text, extract):
             seeds = [seed.partition(OPEN)[2].partition(b"```")[0] for seed in seeds]
         for number, seed in enumerate(seeds):
-            Path(folder, str(number)).write_bytes(bytes([number, number]) + seed[:600])
+            Path(folder, str(number)).write_bytes(
+                bytes([255 - number % 64, number % 256]) + seed[:600]
+            )
         atheris.Setup([*sys.argv, "-max_len=600", "-timeout=10", folder], run)
         atheris.Fuzz()
 

@@ -1,8 +1,9 @@
 """The current view: each record's newest version, in the place of its first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeGuard
 
+from ...events import EventOf, Record, Start, T
 from ...jsonio import Object
 from .vocabulary import KINDS
 
@@ -23,7 +24,7 @@ def mode_of(record: Object) -> str:
 class Version(NamedTuple):
     json: bytes
     turn: str | None
-    is_vocabulary: bool = False
+    id_prefix: str | None = None
     is_of_document: bool = False
 
 
@@ -68,7 +69,7 @@ class Current:
         number, revises = record.get(prefix + "id"), record.get(prefix + "revises")
         known = (scope[revises] for scope in scopes if _is_id(revises) and revises in scope)
         place = next(known, len(self._versions))
-        self._versions[place : place + 1] = [Version(json, turn, prefix == "")]
+        self._versions[place : place + 1] = [Version(json, turn, prefix)]
         if _is_id(number):
             for scope in scopes:
                 scope[number] = place
@@ -76,3 +77,19 @@ class Current:
     def __iter__(self) -> Iterator[Version]:
         for entry in self._versions:
             yield from entry if isinstance(entry, list) else [entry]
+
+
+def current(events: Iterable[EventOf[T]]) -> list[Record[T]]:
+    """The latest version of each record among these events, in first-seen order."""
+    records: list[Record[T]] = []
+    places: dict[tuple[str | None, int | None], int] = {}
+    turn = None
+    for event in events:
+        if isinstance(event, Start):
+            turn = event.turn
+        elif isinstance(event, Record):
+            place = places.get((turn, event.revises), len(records))
+            records[place : place + 1] = [event]
+            if event.id is not None:
+                places[turn, event.id] = place
+    return records

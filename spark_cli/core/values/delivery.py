@@ -66,7 +66,7 @@ class Delivery:
             self._elements_at(path, value, line, text)
         elif isinstance(value, dict):
             self.sink.object(value, line, text, as_written)
-        elif options.extract:
+        elif options.opens_lists:
             self._elements_at([], value, line, text)
         elif options.repair and value and all(isinstance(item, dict) for item in value):
             self.sink.problem("repaired", line, "a list of objects in place of lines", text)

@@ -85,7 +85,7 @@ class ObjectReader:
         is_due = (
             piece.endswith(b"\n") or len(self._text.data) > MAX_BYTES or self._setting == "prose"
         )
-        if is_due or self._options.partial or self._options.extract or self._path is not None:
+        if is_due or self._options.partial or self._options.opens_lists or self._path is not None:
             self.drain()
 
     def write_lines(self, text: bytes, line: int) -> None:
@@ -180,7 +180,7 @@ class ObjectReader:
         text = self._text
         if text.data[0] in b"{[":
             is_open_list = (
-                self._path is None and self._options.extract and text.data[0] == OPEN_LIST
+                self._path is None and self._options.opens_lists and text.data[0] == OPEN_LIST
             )
             self._value.begin([] if is_open_list else self._path)
         elif blank := whitespace(text.data).end():

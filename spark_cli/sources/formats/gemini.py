@@ -27,7 +27,9 @@ class Reader(Format):
     def starts_turn(self, payload: Object, is_done: bool) -> bool:
         if self._id and payload.get("responseId") not in (None, self._id):
             return True
-        return self.is_over
+        return self.is_over and not payload.keys().isdisjoint(
+            ("candidates", "promptFeedback", "error")
+        )
 
     def read(self, payload: Object) -> Signals:
         self._id = payload.get("responseId") or self._id

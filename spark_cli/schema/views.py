@@ -1,0 +1,129 @@
+"""Partial values with a model's attributes, made by following Pydantic's core schema."""
+
+from collections.abc import Iterator, KeysView, Mapping, Sequence
+from types import SimpleNamespace
+from typing import Any
+
+Node = Mapping[str, Any]
+Steps = Sequence[str | int]
+
+
+class PartialModel(SimpleNamespace):
+    """An unfinished model: its fields as attributes, `None` where they are yet to come."""
+
+    def __getitem__(self, name: str) -> Any:
+        return vars(self)[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in vars(self)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(vars(self))
+
+    def keys(self) -> KeysView[str]:
+        return vars(self).keys()
+
+
+class Viewer:
+    def __init__(self, root: Node) -> None:
+        self._root = root
+        self._definitions = {each["ref"]: each for each in root.get("definitions", ())}
+
+    def view(self, data: Any, open_at: Steps) -> Any:
+        """`open_at` leads to a string that is still growing, and so tells no union's branch."""
+        return self._view(data, self._root, open_at)
+
+    def _view(self, value: Any, node: Node, open_at: Steps) -> Any:
+        if not isinstance(value, dict | list):
+            return value
+        node = self._inner(node)
+        if "choices" in node:
+            chosen = self._choose(value, node, open_at)
+            return self._view(value, chosen, open_at) if chosen else value
+        if isinstance(value, list):
+            given = node.get("items_schema", {})
+            nodes = (given or [{}]) if isinstance(given, list) else [given]
+            return [
+                self._view(item, nodes[min(at, len(nodes) - 1)], _past([at], open_at))
+                for at, item in enumerate(value)
+            ]
+        if "fields" not in node:
+            inner = node.get("values_schema", {})
+            return {
+                key: self._view(item, inner, _past([key], open_at)) for key, item in value.items()
+            }
+        attributes, used = {}, set[str | int]()
+        for name, field in _fields(node).items():
+            paths = _paths(field.get("validation_alias"), name)
+            path = next((path for path in paths if _at(value, path) is not None), paths[0])
+            attributes[name] = self._view(_at(value, path), field["schema"], _past(path, open_at))
+            used.update(path[0] for path in paths)
+        members = {**attributes, **{k: v for k, v in value.items() if k not in used}}
+        return members if node["type"] == "typed-dict" else PartialModel(**members)
+
+    def _inner(self, node: Node) -> Node:
+        """What is inside the wrappers: a reference, a default, a validator, a class."""
+        while True:
+            if node.get("type") == "definition-ref":
+                node = self._definitions.get(node["schema_ref"], {})
+            elif inner := node.get("schema") or node.get("lax_schema") or node.get("json_schema"):
+                node = inner
+            else:
+                return node
+
+    def _choose(self, value: Any, union: Node, open_at: Steps) -> Node | None:
+        """The one branch whose literal fields agree with those that have come."""
+        choices = union["choices"]
+        nodes = (
+            choices.values()
+            if isinstance(choices, dict)
+            else [c[0] if isinstance(c, tuple) else c for c in choices]
+        )
+        possible = {
+            id(inner): inner
+            for inner in map(self._inner, nodes)
+            if self._may_be(value, inner, open_at)
+        }
+        return next(iter(possible.values())) if len(possible) == 1 else None
+
+    def _may_be(self, value: Any, node: Node, open_at: Steps) -> bool:
+        if "choices" in node:
+            return self._choose(value, node, open_at) is not None
+        if isinstance(value, list):
+            return "items_schema" in node
+        if "fields" not in node:
+            return node.get("type") in ("dict", "any")
+        for name, field in _fields(node).items():
+            allowed = [
+                getattr(each, "value", each)
+                for each in self._inner(field["schema"]).get("expected", ())
+            ]
+            for path in _paths(field.get("validation_alias"), name) if allowed else ():
+                if path != list(open_at) and _at(value, path) not in (None, *allowed):
+                    return False
+        return True
+
+
+def _fields(node: Node) -> Mapping[str, Node]:
+    fields = node["fields"]
+    return fields if isinstance(fields, dict) else {field["name"]: field for field in fields}
+
+
+def _paths(alias: Any, name: str) -> list[list[str | int]]:
+    """An alias is a name, a path, or a choice of paths. The field's own name comes last."""
+    if not isinstance(alias, list):
+        return [[alias or name], [name]]
+    return [*(alias if isinstance(alias[0], list) else [alias]), [name]]
+
+
+def _at(value: Any, path: Steps) -> Any:
+    for step in path:
+        if isinstance(value, list) and isinstance(step, int) and -len(value) <= step < len(value):
+            value = value[step]
+        else:
+            value = value.get(step) if isinstance(value, dict) else None
+    return value
+
+
+def _past(path: Steps, open_at: Steps) -> Steps:
+    return open_at[len(path) :] if list(open_at[: len(path)]) == list(path) else ()
