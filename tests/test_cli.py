@@ -243,3 +243,13 @@ def test_a_record_that_the_memory_cannot_hold_is_reported(tmp_path):
     (tmp_path / "reply").write_text(block('{"v": [%s{}]}' % ("{}," * 4_000_000), "{}"))
     done = shell("ulimit -v 250000; spark parse --raw reply", tmp_path)
     assert done.records == [{}] and "too large for the memory" in done.stderr
+
+
+@pytest.mark.parametrize("schema", ["v int", f"{SAMPLES}/provinces.py:City"])
+@pytest.mark.parametrize(
+    "value", ["🌿" + "x" * (15 << 20), [1] * 4_000_000], ids=["string", "list"]
+)
+def test_a_large_record_that_fits_no_schema_is_reported_under_a_memory_cap(value, schema, tmp_path):
+    (tmp_path / "reply").write_bytes(b"```spark\n%s\n```" % orjson.dumps({"v": value}))
+    done = shell(f"ulimit -v 250000; spark parse --repair --schema '{schema}' reply", tmp_path)
+    assert done.code == 1 and "1 invalid" in done.stderr

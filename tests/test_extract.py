@@ -58,6 +58,8 @@ def test_the_answer_is_found(text):
         f"rows = [\n{A},\n{B}\n]",
         f"send(\n    {A}\n)",
         f"    return {A}",
+        f"merge({A}, f(x), {B})",
+        f"// gives {A}",
         f"curl -d '{A}'",
         f"cat <<EOF\n{A}\nEOF",
         "int main()\n{\n}\n",

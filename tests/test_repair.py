@@ -26,6 +26,8 @@ MENDED = [
     ('{"a": "x\n  y\n"}', {"a": "x\n  y\n"}, "raw newline"),
     ('{"a": "say "hi", then go", "b": 1}', {"a": 'say "hi", then go', "b": 1}, "stray"),
     ('{"a": "he said "no""}', {"a": 'he said "no"'}, "stray"),
+    ('{"a": "the "End," they say"}', {"a": 'the "End," they say'}, "stray"),
+    ('{"a": """say "hi"\n"""}', {"a": 'say "hi"\n'}, "triple quotes"),
     ('{"a": "a 5" nail"}', {"a": 'a 5" nail'}, "stray"),
     ('{"a": "C:\\Users\\me"}', {"a": "C:\\Users\\me"}, "bad escape"),
     ('{"a": -02, "b": 0., "c": .0, "d": +1}', {"a": -2, "b": 0.0, "c": 0.0, "d": 1}, "number"),

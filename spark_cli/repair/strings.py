@@ -60,6 +60,8 @@ def _find_end(text: str, start: int) -> tuple[int | None, int]:
             pass
         elif quotation is not None:
             quoted = text[quotation:at]
+            if after == " " and text[at + 2 : at + 3].isalpha():  # As in: the "End," they say.
+                quoted = quoted.removesuffix(",")
             require(any(map(str.isalnum, quoted)) and quoted == quoted.strip(" \t\n+,"))
             require(not text[at + 1 : at + 80].lstrip().startswith(":"))
             quotation = None

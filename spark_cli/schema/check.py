@@ -8,7 +8,7 @@ import jsonschema_rs
 
 from ..errors import SparkError
 from ..jsonio import Object, pointer
-from .mends import mended, path_in
+from .mends import abridged, mended, path_in
 from .shape import Shape
 
 MOST_FAULTS = 20
@@ -90,10 +90,9 @@ class Schema:
         try:
             if self._validator.is_valid(value):
                 return Fit(value)
-            errors = islice(self._validator.iter_errors(value), MOST_FAULTS)
-            return Fit(
-                value, [fault_at(path_in(value, e.instance_path), e.message) for e in errors]
-            )
+            errors = islice(self._validator.iter_errors(abridged(value)), MOST_FAULTS)
+            faults = [fault_at(path_in(value, e.instance_path), e.message) for e in errors]
+            return Fit(value, faults or ["a long string or list doesn't fit the schema"])
         except ValueError as error:
             return Fit(value, [str(error)])
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from copy import deepcopy
 from functools import reduce
+from itertools import islice
 from operator import getitem
 from typing import Any, NamedTuple
 
@@ -14,6 +15,8 @@ from ..jsonio import Object, dumps, loads, pointer
 _QUOTED_SCALAR = re.compile(
     r"true|false|-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?(?:[eE][+-]?[0-9]{1,2})?"
 )
+_MOST_ITEMS = 20_000
+_LONGEST_STRING = 1 << 18
 _TYPES = {bool: {"boolean"}, int: {"integer", "number"}, float: {"number"}}
 
 
@@ -25,7 +28,7 @@ class _Mend(NamedTuple):
 def mended(value: Object, validator: Validator) -> tuple[Object, list[str]]:
     """A mended copy of the object, and what was done to it."""
     try:
-        found = [_mends_for(error, value) for error in validator.iter_errors(value)]
+        found = [_mends_for(error, value) for error in validator.iter_errors(abridged(value))]
     except ValueError:
         found = []
     mends = dict(mend for each in found for mend in each or ())
@@ -37,6 +40,17 @@ def mended(value: Object, validator: Validator) -> tuple[Object, list[str]]:
         )
         parent[path[-1]] = new
     return data, notes
+
+
+def abridged(value: Any) -> Any:
+    """The start of each long string and list. An error holds its value several times over, and
+    the validator can't recover if memory runs out.
+    """
+    if isinstance(value, dict):
+        return {key: abridged(item) for key, item in islice(value.items(), _MOST_ITEMS)}
+    if isinstance(value, list):
+        return [abridged(item) for item in value[:_MOST_ITEMS]]
+    return value[:_LONGEST_STRING] if isinstance(value, str) else value
 
 
 def path_in(value: Any, reported: Sequence[str | int]) -> tuple[str | int, ...]:

@@ -11,7 +11,8 @@ from types import ModuleType
 from typing import Any, get_args, get_origin
 
 from ..errors import SparkError
-from ..jsonio import Object, dumps, loads
+from ..jsonio import LONG_TEXT, Object, dumps, loads
+from ..scanners.faults import NO_MEMORY
 from .check import MOST_FAULTS, Checking, Fit, Schema, fault_at
 from .shape import Shape
 from .views import Viewer
@@ -56,6 +57,8 @@ class ModelSchema(Schema):
 
     def _check(self, value: Object) -> Fit:
         text = dumps(value)
+        if len(text) > LONG_TEXT and not _has_room_for(text):
+            return Fit(value, [NO_MEMORY.reason])
         try:
             instance = self._adapter.validate_json(text, context=self._checking.context)
             if self._checking.validated:
@@ -83,6 +86,14 @@ class ModelSchema(Schema):
             ]
             return [fault_at(e["loc"], e["msg"]) for e in converted[:MOST_FAULTS]]
         return []
+
+
+def _has_room_for(text: bytes) -> bool:
+    """Pydantic aborts the process if memory runs out, so ask for what it may need first."""
+    try:
+        return bool(bytes(8 * len(text) + 128 * text.count(b",")))
+    except MemoryError:
+        return False
 
 
 def import_model(where: str, name: str) -> Any:

@@ -44,7 +44,7 @@ class PlainView:
         say(f"{self._end_line()}{line}\n")
 
     def close(self, interrupted: bool = False) -> None:
-        say(self._end_line())
+        say(self._end_line() + "spark: interrupted\n" * (interrupted and self._quiet))
 
     def _text(self, event: Event) -> str:
         if isinstance(event, End):

@@ -57,6 +57,9 @@ class _Layout:
             and sum(min(size, _NARROWEST) + _SPACE for size in wanted.values()) > width + _SPACE
         ):
             wanted.popitem()
+        if is_vocabulary and REMARKS in wanted:  # They give way to the source and the translation.
+            spare = width - sum(size + _SPACE for name, size in wanted.items() if name != REMARKS)
+            wanted[REMARKS] = min(wanted[REMARKS], max(spare, width // 5))
         self._widths = _share(wanted, width - _SPACE * (len(wanted) - 1))
         self._total = sum(self._widths.values()) + _SPACE * (len(wanted) - 1)
         self._numeric = {

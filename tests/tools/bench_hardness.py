@@ -26,6 +26,8 @@ INPUTS = {
     "a 100 MB line of small objects": _line(b'{"v": [', b'{"a":1},'),
     "a 100 MB line of brackets": _line(b'{"v": ', b"[]"),
     "a 100 MB line of text": _line(b"", b"word "),
+    "a 15 MiB string": lambda: OPEN + b'{\n"v": "%s"\n}\n' % (b"x" * (15 << 20)) + GOOD,
+    "a million elements": lambda: OPEN + b'{\n"v": [%s1]\n}\n' % (b"1," * MB) + GOOD,
     "100,000 levels": lambda: OPEN + b'{"v":' * 100_000 + b"1" + b"}" * 100_000 + b"\n" + GOOD,
     "50,000 unclosed lines": lambda: OPEN + b'{"v": [\n' * 50_000 + GOOD,
     "200,000 malformed lines": lambda: OPEN + b'{"v": oops}\n' * 200_000 + GOOD,
@@ -41,8 +43,8 @@ def hardness(folder):
     path = folder / "input"
     for name, make in INPUTS.items():
         path.write_bytes(make())
-        for flags in ("", "--repair --partial"):
-            command, peak = timed(f"{SPARK} parse --raw {flags} {path} 2>{folder}/stderr")
+        for flags in ("parse --raw", "parse --raw --repair --partial", "extract"):
+            command, peak = timed(f"{SPARK} {flags} {path} 2>{folder}/stderr")
             start = time.perf_counter()
             done = subprocess.run(
                 f"ulimit -v {CAP // 1024}; {command} | tail -n 3", shell=True, capture_output=True

@@ -220,6 +220,70 @@ def scaling(folder):
         yield command.__name__, f"{one:.2f} s, then {ten:.2f} s", f"{ten / one:.1f} x"
 
 
+def batch(folder):
+    def write(count):
+        with (folder / f"batch{count}").open("w", encoding="utf-8") as file:
+            for n in range(count):
+                message = {"role": "assistant", "content": f"```json\n{line(n)}```"}
+                body = {"id": f"c{n}", "choices": [{"message": message, "finish_reason": "stop"}]}
+                response = {"status_code": 200, "body": body}
+                print(json.dumps({"id": "r", "custom_id": str(n), "response": response}), file=file)
+        return f"{SPARK} extract -q --with-turn {file.name}"
+
+    commands = [write(5000), write(50_000)]
+    one, ten = times(commands, rounds=3)
+    peaks = ", ".join(f"{peak_memory(command) / 2**20:.0f} MiB" for command in commands)
+    yield (
+        "5,000 and 50,000 replies",
+        f"{median(one):.2f} s, then {median(ten):.2f} s",
+        ratios(ten, one),
+        peaks,
+    )
+
+
+def ask(folder):
+    """The stand-in reads its prompt and answers at once. xargs only starts it as often."""
+    model = folder / "model"
+    model.write_text("#!/bin/sh\ncat >/dev/null\necho '{\"n\": 1}'\n")
+    model.chmod(0o755)
+    commands = []
+    for count in (2000, 20_000):
+        (folder / str(count)).write_text(
+            "".join(f"{phrase('es-ES')}\n" for _ in range(count)), "utf-8"
+        )
+        commands.append(
+            f"{SPARK} ask -q --each-line --schema 'n int' --via {model} Count {folder}/{count}"
+        )
+    peer, ours = times([f"xargs -d '\\n' -n 1 {model} <{folder}/2000", commands[0]], measure="wall")
+    yield (
+        "2,000 documents",
+        f"{median(ours):.2f} s against {median(peer):.2f} s",
+        ratios(ours, peer),
+    )
+    yield "2,000 and 20,000", ", ".join(f"{peak_memory(c) / 2**20:.0f} MiB" for c in commands)
+
+
+def floods(folder):
+    for unit in (
+        "{",
+        "[",
+        "{\n",
+        "<a>",
+        "</think>",
+        'so {"a": 1} ',
+        '<a>{"a": 1}</a>',
+        '{"a": [\n',
+    ):
+
+        def work(size, unit=unit):
+            return min(
+                _cpu(lambda: sum(1 for _ in stream(unit * size, extract=True))) for _ in range(2)
+            )
+
+        one, ten = work(8000), work(80_000)
+        yield repr(unit), f"{one:.3f} s, then {ten:.3f} s", f"{ten / one:.1f} x"
+
+
 def memory(folder):
     small, large = reply(folder, LINES // 10), reply(folder, LINES)
     raw = [peak_memory(f"{SPARK} parse -q --raw {path}") for path in (small, large)]

@@ -2,8 +2,8 @@
 
     python tests/tools/benchmark.py [SECTION]...
 
-Needs Linux, sed, jq, GNU time and the `bench` extra. It also reports jaq if that is on PATH, and
-scores --repair if SPARK_CORPUS is set.
+Needs Linux, sed, jq, GNU time and the `bench` extra. It scores --repair and extract
+if SPARK_CORPUS is set.
 """
 
 import compileall
@@ -25,6 +25,9 @@ SECTIONS = {
     "partial": bench_speed.partial,
     "scaling": bench_speed.scaling,
     "memory": bench_speed.memory,
+    "batch": bench_speed.batch,
+    "ask": bench_speed.ask,
+    "floods": bench_speed.floods,
     "hardness": bench_hardness.hardness,
     "repair": bench_repair.score,
     "wild": bench_wild.score,

@@ -36,7 +36,10 @@ def ways(model, earlier):
 
     def llm_and_jq(schema, task, text):
         keys = " and ".join(json.dumps(field.split()[0]) for field in schema.split(","))
-        request = f"{task} Reply with a JSON list of objects with the keys {keys}, or [] if there are none."
+        request = (
+            f"{task} Reply with a JSON list of objects with the keys {keys}, "
+            "or [] if there are none."
+        )
         reply = output([*llm, "-x"], f"{request}\n\n{text}\n")
         return output(["jq", "-c", 'if type == "array" then .[] else . end | objects'], reply)
 

@@ -13,8 +13,10 @@ _NO_WORDS = re.compile(
     % (_TOKEN, _BULLET)
 )
 _CODE_BEFORE = re.compile(
-    rb"""(?x) (?: (?: [=(] | => | \breturn | \w\(.*\) ) [ \t]*
+    rb"""(?x) (?: (?: [=(] | => | \breturn | \byield | \w\(.*\) ) [ \t]*
                | ["'\\$%@^_] | [A-Za-z0-9](?<!json)(?<!JSON) ) \Z
+      | \w\( (?: [^()] | \([^()]*\) )* \Z
+      | \A[ \t]*//
       | (?: \A[ \t]* | [{,][ \t]* ) "[^"]*" [ \t]* : [ \t]* \Z"""
 )
 _CODE_GOES_ON = re.compile(
@@ -60,7 +62,7 @@ class Context:
 
     @property
     def follows_code(self) -> bool:
-        return bool(_CODE_BEFORE.search(self._line[-80:]))
+        return bool(_CODE_BEFORE.search(self._line))
 
     def add(self, text: bytes) -> None:
         if self.is_blank:
