@@ -1,6 +1,7 @@
 """A stand-in for an OpenAI-compatible server, on loopback."""
 
 import json
+import re
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -33,6 +34,10 @@ class Handler(BaseHTTPRequestHandler):
         text, reason = SIGN, "stop"
         if "dogs" in request["messages"][-1]["content"]:
             text = DOGS if "response_format" in request else DOGS_IN_PROSE
+        if receipt := re.search(
+            r"([A-Z ]{8,})\n.*Total +([\d.]+)", request["messages"][-1]["content"], re.S
+        ):
+            text = block(json.dumps({"vendor": receipt[1].title(), "total": float(receipt[2])}))
         if "menu" in request["messages"][-1]["content"]:
             text, reason = (MENU, "stop") if self.server.requests[1:] else (MENU[:-20], "length")
         self.send_response(200)

@@ -71,6 +71,13 @@ class Terminal:
         while text not in self.text:
             assert self._read(), f"{text!r} never showed in:\n{self.text}"
 
+    def watch(self, seconds):
+        """Take in what comes for a while. Returns whether the command is still running."""
+        time.sleep(seconds)
+        while select.select([self._master], [], [], 0)[0] and self._read():
+            pass
+        return self.child.poll() is None
+
     def finish(self):
         self.child.stdin.close()
         while self._read():

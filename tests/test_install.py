@@ -18,8 +18,10 @@ def clone(tmp_path):
     return shutil.copytree(ROOT, tmp_path / "clone", ignore=ignore)
 
 
-def test_the_readmes_first_command_gives_what_it_shows(clone):
-    _, command, expected = examples(ROOT / "README.md")[0]
+def test_the_readmes_install_command_gives_what_it_shows(clone):
+    _, command, expected = next(
+        each for each in examples(ROOT / "README.md") if "-m venv" in each[1]
+    )
     env = {**os.environ, "PATH": PATH}
     assert run("bash", "-c", command, cwd=clone, env=env) == expected
 

@@ -38,7 +38,7 @@ def test_example(shell, language, code, expected):
             pytest.skip(f"needs {tool}")
     runner = ["bash", "-e", "-o", "pipefail"] if language == "sh" else [sys.executable]
     output = shell(*runner, "-c", code)
-    assert output == expected if expected else output.startswith('{"id":1,')
+    assert output == expected if expected else "동쪽 출구" in output  # The picture's command.
 
 
 def test_the_sample_program_streams_a_nested_model(shell):

@@ -1,6 +1,7 @@
 """Rewrites the generated files in docs/: the commands page, and the picture of a real run."""
 
 import sys
+from collections import defaultdict
 from html import escape
 from itertools import groupby
 from pathlib import Path
@@ -11,9 +12,16 @@ from manual import commands_page
 from support import ROOT
 from terminal import Terminal
 
-COMMAND = "spark replay samples/retry.jsonl | spark parse"
-COLUMNS, CELL, ROW, MARGIN = 116, 8.4, 21, 16
-COLOURS = {"red": "#ff7b72", "green": "#7ee787", "brown": "#e3b341", "magenta": "#d2a8ff"}
+COMMAND = "spark replay samples/station.txt | spark parse --partial --output table"
+COLUMNS, CELL, ROW, MARGIN = 108, 8.4, 21, 16
+COLOURS = {
+    "red": "#ff7b72",
+    "green": "#7ee787",
+    "brown": "#e3b341",
+    "magenta": "#d2a8ff",
+    "cyan": "#79c0ff",
+}
+FRAME, PAUSE = 0.2, 4
 
 
 def spans(row, top):
@@ -21,18 +29,39 @@ def spans(row, top):
     cells = [(x, cell) for x, cell in enumerate(row) if cell.data.strip()]
     for (colour, bold, italic), run in groupby(cells, lambda c: (c[1].fg, c[1].bold, c[1].italics)):
         style = ' font-weight="bold"' * bold + ' font-style="italic"' * italic
-        letters = "".join(
-            f'<tspan x="{MARGIN + x * CELL:.1f}">{escape(cell.data)}</tspan>' for x, cell in run
+        places, letters = zip(
+            *((f"{MARGIN + x * CELL:.0f}", cell.data) for x, cell in run), strict=True
         )
-        yield f'<text y="{top}" fill="{COLOURS.get(colour, "#e6edf3")}"{style}>{letters}</text>'
+        style += f' x="{" ".join(places)}"'
+        fill, text = COLOURS.get(colour, "#e6edf3"), escape("".join(letters))
+        yield f'<text y="{top}" fill="{fill}"{style}>{text}</text>'
+
+
+def frames():
+    """The screen's rows at intervals, while the command runs."""
+    with Terminal(f"echo '$ {COMMAND}'; {COMMAND}", COLUMNS) as terminal:
+        while terminal.watch(FRAME):
+            yield terminal.rows[: len(terminal.text.splitlines())]
+        assert terminal.finish() == 0
+        yield terminal.rows[: len(terminal.text.splitlines())]
 
 
 def picture():
-    with Terminal(f"echo '$ {COMMAND}'; {COMMAND}", COLUMNS) as terminal:
-        assert terminal.finish() == 0
-        rows = terminal.rows[: len(terminal.text.splitlines())]
-    width, height = round(COLUMNS * CELL + 2 * MARGIN), len(rows) * ROW + 2 * MARGIN
-    lines = [span for y, row in enumerate(rows) for span in spans(row, MARGIN + 15 + y * ROW)]
+    """Each line is drawn once, and shows while its frames do. Unanimated, the last frame shows."""
+    screens = list(frames())
+    width, height = round(COLUMNS * CELL + 2 * MARGIN), max(map(len, screens)) * ROW + 2 * MARGIN
+    shown = defaultdict(set)
+    for number, rows in enumerate(screens):
+        for y, row in enumerate(rows):
+            shown["".join(spans(row, MARGIN + 15 + y * ROW))].add(number)
+    steps = [*range(len(screens)), *[len(screens) - 1] * round(PAUSE / FRAME)]
+    lines = [
+        f'<g opacity="{int(steps[-1] in numbers)}">{text}<animate attributeName="opacity" '
+        f'calcMode="discrete" dur="{len(steps) * FRAME:.1f}s" repeatCount="indefinite" '
+        f'values="{";".join(str(int(step in numbers)) for step in steps)}"/></g>'
+        for text, numbers in shown.items()
+        if text
+    ]
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
