@@ -165,8 +165,9 @@ def test_what_is_held_is_bounded_and_the_rest_is_reported(monkeypatch):
     assert (len(result.records), result.end.exit_code) == (2, 1)
 
 
-def test_an_envelope_after_a_log_line_is_no_record():
-    result = extract('Retrying.\n{"choices": [{"message": {"content": "hi"}}]}\n')
+@pytest.mark.parametrize("text", ["Retrying.\n%s\n%s\n", "```json\n%s\n%s\n```\n"])
+def test_an_envelope_that_detection_misses_is_no_record(text):
+    result = extract(text.replace("%s", '{"choices": [{"message": {"content": "hi"}}]}'))
     assert (result.records, result.end.exit_code) == ([], 1)
     assert "--from openai" in result.problems[0].reason
 

@@ -45,8 +45,8 @@ class Report:
         )
         self._view.show(attempt.records, self._counts, 0)
 
-    def finish(self, gave_up: str | None, is_whole: bool) -> None:
-        if is_whole and not self._quiet:
+    def finish(self, gave_up: str | None, is_complete: bool) -> None:
+        if is_complete and not self._quiet:
             code = max(self.codes)
             status: Status = (
                 "completed"

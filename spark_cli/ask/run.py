@@ -36,6 +36,8 @@ class Run:
     ) -> None:
         self.gave_up: str | None = None
         """Why the run stopped asking, if the command kept failing."""
+        self.is_complete = False
+        """The run has ended by itself, and not by an interrupt or an error."""
         self._asker = asker
         self._model = model
         self._digest_of = digest_of
@@ -51,21 +53,24 @@ class Run:
         self._error: BaseException | None = None
 
     def ask_all(self, documents: Iterable[Document], jobs: int) -> None:
-        self._room.release(_MOST_AHEAD + jobs)
-        pool = ThreadPoolExecutor(jobs)
-        try:
-            for number, document in enumerate(documents):
-                self._room.acquire()
-                if self._error or (self.gave_up and not self._history):
-                    break
-                pool.submit(self._work, number, document)
-            pool.shutdown()
-        except BaseException:
-            self._model.stop()
-            pool.shutdown()  # Each document that is left gives way at once, and lets the rest out.
-            raise
+        places = _MOST_AHEAD + jobs
+        self._room.release(places)
+        with ThreadPoolExecutor(jobs) as pool:
+            try:
+                for number, document in enumerate(documents):
+                    if self._error or (self.gave_up and not self._history):
+                        break
+                    self._room.acquire()
+                    pool.submit(self._work, number, document)
+                # Wait here, since a join that Ctrl-C cuts short takes its thread for ended.
+                while places and not self._error:
+                    places -= self._room.acquire()
+            except BaseException:
+                self._model.stop()  # The open documents give way, and let the settled ones out.
+                raise
         if self._error:
             raise self._error
+        self.is_complete = True
 
     def _work(self, number: int, document: Document) -> None:
         try:

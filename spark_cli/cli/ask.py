@@ -1,7 +1,7 @@
 """`spark ask`."""
 
 import os
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import Annotated
 
 from typer import Argument, Option
@@ -12,7 +12,7 @@ from ..sinks.stdout import Stdout
 from . import flags
 from .overlap import refuse_overlap
 from .shared import clean, torn_line_reporter
-from .views import open_view
+from .views import finishing, open_view
 
 
 def ask(
@@ -107,20 +107,6 @@ def ask(
         view = open_view(output, quiet, stdout)
         report = Report(stdout, view, None if each_line else len(paths) or 1, quiet)
         run = Run(asker, model, digest_of, report.write, logbook, history)
-        is_whole = interrupted = False
-        try:
+        with finishing(stdout, view, lambda: report.finish(run.gave_up, run.is_complete)):
             run.ask_all(documents(paths, each_line), jobs)
-            is_whole = True
-        except BrokenPipeError:
-            pass
-        except KeyboardInterrupt:
-            interrupted = True
-            raise
-        finally:
-            try:
-                with suppress(BrokenPipeError):
-                    stdout.finish()
-                report.finish(run.gave_up, is_whole)
-            finally:
-                view.close(interrupted)
     return max(report.codes)

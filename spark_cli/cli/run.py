@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import Protocol
 
 from ..errors import SparkError
@@ -12,7 +11,7 @@ from ..sinks.files import WriteError, chunks, display_name, open_input
 from ..sinks.stdout import Stdout
 from ..sinks.turns import Turns
 from ..sinks.words import error_line
-from .views import View
+from .views import View, finishing
 
 
 class Store(Protocol):
@@ -46,22 +45,10 @@ class Run:
 
     def read_files(self, paths: list[str], chunk_size: int | None, with_filename: bool) -> int:
         """Parse each file, whatever became of the one before, and return the exit code."""
-        interrupted = False
-        try:
+        with finishing(self._stdout, self._view):
             for number, path in enumerate(paths, 1):
                 self._is_last_input = number == len(paths)
                 self._read_file(path, chunk_size, with_filename)
-        except BrokenPipeError:
-            pass
-        except KeyboardInterrupt:
-            interrupted = True
-            raise
-        finally:
-            try:
-                with suppress(BrokenPipeError):
-                    self._stdout.finish()
-            finally:
-                self._view.close(interrupted)
         return 2 if 2 in self.codes else max(self.codes)
 
     def _read_file(self, path: str, chunk_size: int | None, with_filename: bool) -> None:
@@ -83,10 +70,9 @@ class Run:
             store.append(events)
         if not self._has_reader:
             return
+        batches = [[event] for event in events] if self._view.is_shared and events else [events]
         try:
-            for batch in (
-                [[event] for event in events] or [[]] if self._view.is_shared else [events]
-            ):
+            for batch in batches:
                 self._stdout.write(batch)
                 if self._is_last_input and batch and type(batch[-1]) is End and batch[-1].is_last:
                     self._stdout.finish()  # A table comes before the summary.

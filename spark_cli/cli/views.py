@@ -1,7 +1,8 @@
 """Chooses what a person sees while a command runs."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Protocol
 
 from ..events import Counts, Event
@@ -47,3 +48,25 @@ def open_view(output: OutputFormat, quiet: bool, stdout: Stdout) -> View:
             )
     stdout.send, stdout.warn = view.print_stdout, view.note
     return view
+
+
+@contextmanager
+def finishing(
+    stdout: Stdout, view: View, sum_up: Callable[[], None] = lambda: None
+) -> Iterator[None]:
+    """However a run ends, write what waits for its end. A reader that leaves is no fault."""
+    interrupted = False
+    try:
+        yield
+    except BrokenPipeError:
+        pass
+    except KeyboardInterrupt:
+        interrupted = True
+        raise
+    finally:
+        try:
+            with suppress(BrokenPipeError):
+                stdout.finish()
+            sum_up()
+        finally:
+            view.close(interrupted)

@@ -13,7 +13,7 @@ from support import ROOT
 from terminal import Terminal
 
 COMMAND = "spark replay samples/station.txt | spark parse --partial --output table"
-COLUMNS, CELL, ROW, MARGIN = 108, 8.4, 21, 16
+COLUMNS, CELL, ROW, MARGIN = 112, 8.4, 21, 16
 COLOURS = {
     "red": "#ff7b72",
     "green": "#7ee787",

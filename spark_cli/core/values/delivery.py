@@ -40,6 +40,8 @@ class Delivery:
         self.sink = sink
         self.options = options
         self.is_fenced = True
+        self.expects_envelope = False
+        """Until a value shows otherwise, this text may be a provider's body."""
         self.preview: Preview | None = None
         if options.partial:
             from . import partial
@@ -56,11 +58,9 @@ class Delivery:
             self.sink.problem("repaired", line, ", ".join(mended.slips), text)
         return mended.texts if mended else None
 
-    def top_level(
-        self, value: Any, line: int, text: bytes, as_written: bool, may_be_envelope: bool
-    ) -> None:
+    def top_level(self, value: Any, line: int, text: bytes, as_written: bool) -> None:
         options, path = self.options, self.options.item_path
-        if may_be_envelope and options.detects_format and self._is_envelope(value, line, text):
+        if self.expects_envelope and self._is_envelope(value, line, text):
             return
         if path is not None:
             self._elements_at(path, value, line, text)
@@ -102,10 +102,11 @@ class Delivery:
             self.element(element, line, dumps(written), False)
 
     def _is_envelope(self, value: Any, line: int, text: bytes) -> bool:
-        """Detection misses a provider's body that follows other text, such as a log line."""
+        """Detection misses a provider's body that follows a log line, or is in a fence."""
         from ...sources.formats import envelope_name
 
         if name := isinstance(value, dict) and envelope_name(value):
             reason = f"a provider's envelope is no record: use --from {name}, or else --from text"
-            self.sink.problem("warning", line, reason, text)
+            self.sink.problem("dropped", line, reason, text)
+        self.expects_envelope = bool(name)
         return bool(name)

@@ -77,6 +77,10 @@ class ObjectReader:
         self._delivery.is_fenced = setting in ("named fence", "other fence")
         self._text.indent, self._text.leads_line, self._last = indent, True, 0
         self._value.forget_damage()
+        self._delivery.expects_envelope = self._options.detects_format and setting in (
+            "other fence",
+            "prose",
+        )
 
     def write(self, piece: bytes, line: int) -> None:
         if visible := piece.rstrip():
@@ -90,7 +94,7 @@ class ObjectReader:
 
     def write_lines(self, text: bytes, line: int) -> None:
         """`write` for whole lines, with fast paths for an object a line, or one in all."""
-        if self.is_idle and self._path is None and self._value.broken_indent is None:
+        if self._is_clear:
             text, line = self._take_whole_objects(text, line)
         if text:
             self.write(text, line)
@@ -145,14 +149,26 @@ class ObjectReader:
             self.drain()
         return is_inside
 
+    @property
+    def _is_clear(self) -> bool:
+        """Whether the next object is a record whatever came before it."""
+        return self.is_idle and self._path is None and self._value.broken_indent is None
+
     def _take_whole_objects(self, text: bytes, line: int) -> tuple[bytes, int]:
         """Returns the text that is left, and its line."""
         if text.startswith(b"{\n") and text.endswith(b"\n}\n") and len(text) < LONG_TEXT:
             if (value := one_object(text)) is None:
                 return text, line
-            self._sink.object(value, line, text, False)
+            self.deliver(value, line, text, False)
             return b"", line
-        if not (lines := split_object_lines(text)):
+        if self._delivery.expects_envelope and (first := text.find(b"\n") + 1) < len(text):
+            self.write(text[:first], line)  # The first value tells whether the rest need a look.
+            text, line = text[first:], line + 1
+        if (
+            self._delivery.expects_envelope
+            or not self._is_clear
+            or not (lines := split_object_lines(text))
+        ):
             return text, line
         if self._sink.takes_unread_lines and are_objects(lines):
             self._sink.unread_lines(list(map(bytes.strip, lines)))
@@ -264,8 +280,7 @@ class ObjectReader:
         return True
 
     def deliver(self, value: Any, line: int, text: bytes, as_written: bool) -> None:
-        is_bare = self._setting == "prose"
-        self._delivery.top_level(value, line, text, as_written, may_be_envelope=is_bare)
+        self._delivery.top_level(value, line, text, as_written)
 
     def ends_before_line(self, broken: Broken, indent: int, first: int) -> bool | None:
         ends = ends_before_line(broken, indent, first)
