@@ -242,3 +242,15 @@ def test_a_turn_that_logged_no_record_can_be_taken_up_with_other_flags(log, flag
     assert spark("parse", "--log", log, "--turn", "t", *flags[0], input=block("oops")).code == 1
     again = spark("parse", "--log", log, "--turn", "t", *flags[1], input=block('{"note": "x"}'))
     assert (again.code, spark("current", log).records) == (0, again.records)
+
+
+def test_stored_calls_turn_names_and_documents_still_open(log):
+    """Never regenerate these fixtures either."""
+    stored = TESTS / "stored"
+    done = spark("extract", "--tool", "f", "--with-turn", stored / "transcript-1-calls.jsonl")
+    assert (done.records, done.code) == ([{"a": 1, "_turn": "doc-1"}], 4)
+    log.write_bytes((stored / "log-1-ask.jsonl").read_bytes())
+    again = spark(
+        "ask", "--schema", "n int", "--log", log, "--via", "false", "Count", input="text 2"
+    )
+    assert again.records == spark("current", log).records == [{"n": 2}]

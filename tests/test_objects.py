@@ -157,3 +157,8 @@ def test_passing_lines_on_unread_agrees_with_reading_them(body):
 def test_many_shallow_values_are_not_too_deep(indent):
     value = {"rows": [{"a": ["]["]}] * 300}
     assert raw(block(json.dumps(value, indent=indent)), sizes=[50]).records == [value]
+
+
+def test_no_part_of_an_unindented_object_that_closed_early_is_a_record():
+    result = raw(block('{\n"a": [\n{"n": 1}\n],\n"b": 2},\n"c": 3\n}', OK))
+    assert (result.records, lines_of(result)) == ([{"ok": 1}], [2])

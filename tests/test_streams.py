@@ -190,3 +190,7 @@ def test_any_opening_of_sse_is_detected(opening, space):
 def test_prose_that_looks_like_fields_stays_prose():
     reply = 'Example:\ndata: {"a": 1}\n'
     assert raw(reply).prose == reply
+
+
+def test_a_reply_cut_after_an_everyday_key_is_not_a_broken_stream():
+    assert raw('{"status": "o').end.status == "completed"

@@ -22,6 +22,8 @@ _blank = run_of(rb"\s*")
 _list_start = run_of(rb"(?:\[\s*)?")
 _PAGES = (b"<!doctype html", b"<html")
 _FENCE = re.compile(rb"```|~~~")
+_EVERYDAY = re.compile(rb'\{\s*"(?:key|status|message)"')
+"""Keys too common to show that a text which is cut off in its first object was an envelope."""
 _FIRST_MEMBER = re.compile(rb'\{\s*(?:"(\w{0,40})(?:"\s*(?::\s*("[^"]{0,40}"?|[^"\s])?)?)?)?')
 
 # How the lines at the start of an SSE body begin, with no space after the colon and each digit as
@@ -146,7 +148,7 @@ class _Json:
             self._value += held[start + len(self._value) :]
             verdict = self._walker.run(self._value)
             if verdict == "more":
-                is_cut_envelope = is_familiar and not self._eager
+                is_cut_envelope = is_familiar and not (self._eager or _EVERYDAY.match(held, start))
                 return None if not final else "stream" if is_cut_envelope else "text"
             value = (
                 _object_in(bytes(self._value[: self._walker.pos])) if verdict == "whole" else None

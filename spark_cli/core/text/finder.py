@@ -140,7 +140,11 @@ class Finder:
         leads_line = context.leads_line
         if not leads_line and context.follows_code:
             return None
-        kind = start_at(cursor, at, leads_line)
+        # A reply that opens with `{` alone on a line means to be JSON, whatever follows.
+        opens_reply = (
+            leads_line and not context.lines_with_words and cursor.data.startswith(b"{\n", at)
+        )
+        kind = Start.LIKELY if opens_reply else start_at(cursor, at, leads_line)
         if kind is WAIT:
             return WAIT
         place = Place(cursor.line, context.indent, leads_line)
@@ -151,12 +155,8 @@ class Finder:
                 return None
             if not _ENDS_LINE.match(cursor.data, at):
                 return Doubtful(place, False)
-        elif kind is Start.EMPTY and context.last_line[-1:] not in b":>":
+        elif kind is Start.PROSE or (kind is Start.EMPTY and context.last_line[-1:] not in b":>"):
             return None
-        elif kind is Start.PROSE and (
-            context.lines_with_words or not cursor.data.startswith(b"{\n", at)
-        ):
-            return None  # But a reply that opens with `{` alone on a line means to be JSON.
         is_list = cursor.data[at] == OPEN_LIST
         if is_list or not leads_line or self._run_words != context.lines_with_words:
             self._sink.answer()

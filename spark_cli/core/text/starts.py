@@ -22,6 +22,8 @@ _start = run_of(
     )?"""
     % (_BLANK, _BLANK)
 )
+_DAMAGED_KEY = re.compile(rb'[\s{.,]*[^\s{}();=]{0,60}":')
+_NEAR = 200
 _VALUE = re.compile(rb"""["'\[\]{\d\xe2-]|true|false|null|True|False|None""")
 
 
@@ -29,7 +31,7 @@ class Start(Enum):
     MEMBER = auto()
     """An object, or a list of them, with a quoted key and its colon."""
     LIKELY = auto()
-    """The same with only a quote, or with a bare key and then a JSON value."""
+    """The same with only a quote, a damaged key, or a bare key and then a JSON value."""
     EMPTY = auto()
     """`{}`, with nothing after it on its line."""
     LIST = auto()
@@ -55,6 +57,16 @@ def start_at(cursor: Cursor, at: int, leads_line: bool) -> Start | Undecided:
     if match["value"] and _VALUE.fullmatch(match["value"]):
         return Start.LIKELY
     if match["brace"]:
-        return Start.CUT if is_cut and not match["value"] else Start.PROSE
+        if is_cut and not match["value"]:
+            return Start.CUT
+        return _damaged_start(cursor, match.end("brace")) if leads_line else Start.PROSE
     is_list = match["list"] and (_VALUE.fullmatch(match["element"]) if match["element"] else is_cut)
     return Start.LIST if is_list else Start.PROSE
+
+
+def _damaged_start(cursor: Cursor, after_brace: int) -> Start | Undecided:
+    """An object that is broken at its first key must be reported, and not pass for prose."""
+    near = cursor.data[after_brace : after_brace + _NEAR]
+    if _DAMAGED_KEY.match(near):
+        return Start.LIKELY
+    return Start.PROSE if b"}" in near or len(near) == _NEAR or cursor.is_final else WAIT

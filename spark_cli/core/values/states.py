@@ -10,7 +10,7 @@ import re
 from ...jsonio import Object
 from ...scanners.brackets import Brackets
 from ...scanners.faults import Fault
-from ...scanners.scan import COLON, LOOKAHEAD, OPEN_LIST, spaces
+from ...scanners.scan import COLON, LOOKAHEAD, OPEN_LIST
 from ...scanners.syntax import Walker
 from .unread import Place
 
@@ -18,6 +18,7 @@ AFTER_VALUE = 200
 """How much of the line after an unfenced value is looked at, to tell words from more of it."""
 
 _OPENS_LINE = re.compile(rb"\{[ \t\r]*\n")
+_LONE_CLOSER = re.compile(rb"[ \t\r]*\}(?:[^\]}].*)?", re.DOTALL)
 _MORE_MEMBERS = re.compile(
     rb"""[ \t]*(?:[\]:]|,?[ \t]*(?:"[^"]*"|'[^']*')[ \t]*[:,\]]|,[ \t]*\w+:[ \t]*["'\d\[{])"""
     rb"|[^{]*\}"
@@ -83,7 +84,7 @@ def may_have_closed_early(data: bytearray, end: int) -> bool:
     """Whether the object that ends here has a `{` that ends a line, but no `}` that starts one."""
     if not _OPENS_LINE.match(data):
         return False
-    return data[spaces(data, data.rfind(b"\n", 0, end - 1) + 1).end()] not in b"}]"
+    return not _LONE_CLOSER.fullmatch(data, data.rfind(b"\n", 0, end - 1) + 1, end)
 
 
 def resumes_object(whole: Whole, indent: int, first: int) -> bool:

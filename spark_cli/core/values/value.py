@@ -232,6 +232,8 @@ class ValueReader:
 
 def ends_before_line(broken: Broken, indent: int, first: int) -> bool:
     """Whether a line that starts so is plainly no part of the broken value above it."""
+    if broken.fault is faults.CLOSED_EARLY and broken.brackets.pos < broken.valid_to:
+        return False  # The line is inside what was read as one valid value.
     if first == OPEN_OBJECT:
         return indent <= broken.place.indent
     brackets = broken.brackets
