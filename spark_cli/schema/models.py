@@ -104,7 +104,10 @@ def import_model(where: str, name: str) -> Any:
         module = _run_file(Path(where)) if where.endswith(".py") else importlib.import_module(where)
         return reduce(getattr, name.split("."), module)
     except (Exception, SystemExit) as error:  # This runs the user's code.
-        raise SparkError(f"can't load the schema {where}:{name}: {error}") from None
+        advice = (
+            "" if where.endswith(".py") else " (for a description, put a space after the colon)"
+        )
+        raise SparkError(f"can't load the schema {where}:{name}: {error}{advice}") from None
     finally:
         sys.path.remove(folder)
 
