@@ -75,6 +75,16 @@ def dumps(value: Any, size: int | None = None, sort: bool = False) -> bytes:
         return orjson.dumps(_writable(value), None, _SORTED if sort else _IN_ORDER)[:-1]
 
 
+def canonical(value: Any, size: int | None) -> bytes:
+    """The same bytes for equal content in any order of keys. They are not meant to be kept."""
+    if size is not None and size <= _SAFE_TO_WRITE:
+        try:
+            return orjson.dumps(value, None, orjson.OPT_SORT_KEYS)
+        except TypeError:
+            pass
+    return dumps(value, size, sort=True)
+
+
 def pointer(steps: Iterable[str | int]) -> str:
     """The JSON Pointer for a path."""
     return "".join(["/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps])

@@ -9,7 +9,7 @@ from replies import blocks, damaged, values
 from support import Result, block, feed, raw, split
 
 from spark_cli import Parser, Record
-from spark_cli.jsonio import MAX_BYTES, dumps
+from spark_cli.jsonio import MAX_BYTES, canonical, dumps
 from spark_cli.scanners import syntax
 
 OK = '{"ok": 1}'
@@ -142,6 +142,7 @@ def test_a_long_object_is_read_like_a_short_one(escape, character):
 @given(values, st.booleans())
 def test_writing_in_parts_agrees_with_orjson(value, sort):
     assert dumps(value, MAX_BYTES, sort) == dumps(value, 0, sort)
+    assert canonical(value, 0) == canonical(value, None)
 
 
 @given(blocks())

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..events import Counts, End, Event, Problem, Prose, Start
+from ..events import Counts, End, Event, Problem, Prose, Record, Start
 from .words import Total, plural, why_failed
 
 _MOST_NAMED = 5
@@ -28,6 +28,9 @@ class Turns:
     def condense(self, events: Sequence[Event]) -> list[Event]:
         shown: list[Event] = []
         for event in events:
+            if type(event) is Record:
+                shown.append(event)
+                continue
             if type(event) is Start:
                 self._name, self._first_problem = event.turn, None
                 if self._ended:

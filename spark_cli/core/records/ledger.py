@@ -7,7 +7,7 @@ Python's own (SipHash), which differ from run to run and are never stored.
 from collections.abc import Callable, Sequence
 
 from ...events import Counts
-from ...jsonio import Object, dumps
+from ...jsonio import Object, canonical, dumps
 
 KeyOf = Callable[[Object], str | None]
 
@@ -50,7 +50,7 @@ class Ledger:
         return bare
 
     def _identify(self, record: Object, size: int | None) -> tuple[str | int, int]:
-        content = dumps(record, size, True)
+        content = canonical(record, size)
         key = self._key_of(record)
         if key is None:
             return _wide_hash(content), hash(content)
@@ -69,7 +69,7 @@ class Contents:
     def add(self, record: Object, size: int | None) -> bool:
         """Returns whether the content is new."""
         before = len(self._hashes)
-        self._hashes.add(_wide_hash(dumps(record, size, sort=True)))
+        self._hashes.add(_wide_hash(canonical(record, size)))
         return len(self._hashes) > before
 
 
