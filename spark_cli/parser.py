@@ -149,16 +149,19 @@ class Parser(Generic[T]):
 
         A chunk is text, bytes, None, or a provider's payload: a dict or an object of its SDK.
         """
-        self._require_open()
+        if self._is_finished:
+            self._require_open()
         self._is_fed = True
         if isinstance(chunk, str):
             chunk = self._encoder.encode(chunk)
-        if isinstance(chunk, bytes | bytearray | memoryview):
+        if type(chunk) is bytes and len(chunk) <= _LONGEST_CHUNK:
+            self._cleaner.feed(chunk)
+        elif isinstance(chunk, bytes | bytearray | memoryview):
             for start in range(0, len(chunk), _LONGEST_CHUNK):
                 self._cleaner.feed(bytes(chunk[start : start + _LONGEST_CHUNK]))
         elif chunk is not None:
             self._source.take_payload(as_payload(chunk))
-        return self._collect()
+        return self._collect() if self._events else []
 
     def reset(self) -> list[EventOf[T]]:
         """The model starts over. Unfinished text is dropped; the turn's records are remembered."""

@@ -55,7 +55,7 @@ def stream(chunks: Reply, **options: Any) -> Iterator[Event]:
             except Exception as error:
                 yield from _break_off(parser, error)
                 raise
-            yield from _feed(parser, chunk)
+            yield from parser.reset() if type(chunk) is Reset else parser.feed(chunk)
         yield from parser.finish()
 
     return events(iter(_several(chunks)))
@@ -101,7 +101,7 @@ def astream(chunks: AsyncIterable[object] | Reply, **options: Any) -> AsyncItera
                 for event in _break_off(parser, error):
                     yield event
                 raise
-            for event in _feed(parser, chunk):
+            for event in parser.reset() if type(chunk) is Reset else parser.feed(chunk):
                 yield event
         for event in parser.finish():
             yield event
@@ -156,10 +156,6 @@ def _several(chunks: Any) -> Iterable[object]:
 async def _as_async(chunks: Iterable[object]) -> AsyncIterator[object]:
     for chunk in chunks:
         yield chunk
-
-
-def _feed(parser: Parser[Any], chunk: object) -> list[Event]:
-    return parser.reset() if isinstance(chunk, Reset) else parser.feed(chunk)
 
 
 def _break_off(parser: Parser[Any], error: Exception) -> list[Event]:

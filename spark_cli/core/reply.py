@@ -68,7 +68,9 @@ class Reply:
 
     def feed(self, text: bytes) -> None:
         text = self._newlines.feed(text)
-        self._splitter.feed(self._escapes.feed(text) if self._escapes else text)
+        if self._escapes:
+            text = self._escapes.feed(text)
+        self._splitter.feed(text)
         if self._options.partial:
             self._reader.show()
 

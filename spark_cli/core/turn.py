@@ -20,11 +20,13 @@ class Turn:
         self._recorder = recorder
         self._emit = emit
         self._usage: Usage | None = None
+        self._room: int = _MOST_KEPT
         self._start_reply()
 
     def take(self, signal: Signal) -> None:
         if signal.type == "text":
-            self._keep(signal)
+            if self._room > 0:
+                self._keep(signal)
             self._reply.feed(signal.text)
         elif signal.type == "reasoning":
             self._emit(Reasoning(signal.text.decode()))
@@ -103,7 +105,9 @@ class Turn:
         self._room = _MOST_KEPT
 
     def _keep(self, signal: Signal) -> None:
-        if self._room > 0 and not self._recorder.counts.records:
+        if self._recorder.counts.records:
+            self._room, self._kept = 0, []
+        elif self._room > 0:
             text = (
                 signal.text[: self._room].decode(errors="ignore").encode()
                 if len(signal.text) > self._room

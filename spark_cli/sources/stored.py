@@ -5,7 +5,6 @@ shape, and if it belongs to a turn or could hardly be anything else.
 """
 
 import codecs
-import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
@@ -24,7 +23,7 @@ _FIELDS = {
     "reset": set(),
     "end": {"status", "counts", "exit_code"},
 }
-_MAY_BE_ROUNDED = re.compile(rb"[\d.]{17}|\d[eE]-\d{3}")
+_NUMBERS_TO_ZEROS = bytes.maketrans(b"123456789.E", b"0000000000e")
 
 
 class Stored(NamedTuple):
@@ -40,7 +39,8 @@ class Stored(NamedTuple):
     def json(self) -> bytes:
         if self.is_bare:
             return self.line
-        is_exact = not _MAY_BE_ROUNDED.search(self.line)
+        zeros = self.line.translate(_NUMBERS_TO_ZEROS)
+        is_exact = b"0" * 17 not in zeros and b"0e-000" not in zeros  # Or a double may round it.
         return dumps(
             self.record if is_exact else loads_spelled(self.line)["record"], len(self.line)
         )

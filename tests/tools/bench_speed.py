@@ -187,11 +187,10 @@ def partial(folder):
 
     small, large = _item_list(100_000), _item_list(1_000_000)
     works = [lambda: asyncio.run(river()), ours(large, items="items"), ours(large), ours(small)]
-    peer, by_item, whole, tenth = map(min, zip(*(map(_cpu, works) for _ in range(3)), strict=True))
-    yield "jsonriver", f"{peer:.2f} s", "1.00 x"
-    yield "--partial --items", f"{by_item:.2f} s", f"{by_item / peer:.2f} x"
-    yield "--partial, one object", f"{whole:.2f} s", f"{whole / peer:.2f} x"
-    yield "1 MB against 100 KB", f"{whole:.2f} s against {tenth:.2f} s", f"{whole / tenth:.1f} x"
+    peer, *others = zip(*([_cpu(work) for work in works] for _ in range(5)), strict=True)
+    for name, taken in zip(("--partial --items", "--partial, one object"), others, strict=False):
+        yield name, f"{median(taken):.2f} s against {median(peer):.2f} s", ratios(taken, peer)
+    yield "1 MB against 100 KB", ratios(*others[1:])
 
 
 def scaling(folder):

@@ -23,6 +23,7 @@ _CODE_GOES_ON = re.compile(
     rb"""(?x) (?: [\[{(] | [^=]=>? | \breturn | [=(][ ]?["'`]+ | [ ]'
                 | <<-?[ ]?["']?\w+["']? ) \Z"""
 )
+_ENDS_NO_CODE = (b".", b";", b":", b")", b"*", b"}", b",")  # These spare most lines the search.
 _NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"{}[]")
 
 
@@ -88,7 +89,7 @@ class Context:
 
     def _end_line(self) -> None:
         line, is_code = self._line.rstrip(), self._is_code_line()
-        goes_on = bool(_CODE_GOES_ON.search(line[-24:])) or (
+        goes_on = (not line.endswith(_ENDS_NO_CODE) and bool(_CODE_GOES_ON.search(line[-24:]))) or (
             line.endswith(b",") and (is_code or self._depth > 0)
         )
         if line:

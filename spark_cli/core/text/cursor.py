@@ -3,6 +3,7 @@
 from ...scanners.scan import LOOKAHEAD, NEWLINE
 
 _PIECE = 1024
+BACKTICK, TILDE = b"`~"
 
 
 class Cursor:
@@ -23,6 +24,14 @@ class Cursor:
         self.data, self.pos = self.data[self.pos :] + text, 0
         self.guessed_to = 0
         self._found.clear()
+
+    def pass_over(self, text: bytes) -> bool:
+        """Fast path: let a token from the middle of a line go by, if it has no fence mark."""
+        is_plain = not self.at_line_start and self.pos == len(self.data) and len(text) < _PIECE
+        if not is_plain or NEWLINE in text or BACKTICK in text or TILDE in text:
+            return False
+        self.data, self.pos = b"", 0
+        return True
 
     def put_back(self, text: bytes, line: int) -> None:
         """Step back over the text that was taken last, from the middle of `line` on."""

@@ -98,8 +98,14 @@ class Scanner:
         self._finder.note_sure()
 
     def feed(self, text: bytes) -> None:
-        cursor = self.cursor
-        cursor.add(text)
+        cursor, state = self.cursor, self._state
+        if isinstance(state, (Block, Unfenced)) and cursor.pass_over(text):
+            self._reader.write(text, cursor.line)
+            if not self._reader.words:
+                return
+            self._leave_unfenced(cut=False)
+        else:
+            cursor.add(text)
         while cursor.pos < len(cursor.data) and self._step() is not WAIT:
             pass
 

@@ -56,6 +56,8 @@ class ObjectReader:
         self._value = ValueReader(self._text, self, self._delivery)
         self._list: ListReader | None = None
         self._setting: Setting = "named fence"
+        self._is_eager = False
+        """Whether text is read as it comes. Waiting for its line to end is faster."""
         self._last = 0
         """The latest byte that is not blank."""
 
@@ -73,7 +75,10 @@ class ObjectReader:
         return isinstance(self._value.state, Whole)
 
     def open(self, setting: Setting, indent: int = 0) -> None:
-        self._setting, self.words = setting, None
+        self._setting, self.words, options = setting, None, self._options
+        self._is_eager = (
+            setting == "prose" or options.partial or options.opens_lists or self._path is not None
+        )
         self._delivery.is_fenced = setting in ("named fence", "other fence")
         self._text.indent, self._text.leads_line, self._last = indent, True, 0
         self._value.forget_damage()
@@ -85,11 +90,14 @@ class ObjectReader:
     def write(self, piece: bytes, line: int) -> None:
         if visible := piece.rstrip():
             self._last = visible[-1]
-        (self._list.text if self._list else self._text).add(piece, line)
-        is_due = (
-            piece.endswith(b"\n") or len(self._text.data) > MAX_BYTES or self._setting == "prose"
-        )
-        if is_due or self._options.partial or self._options.opens_lists or self._path is not None:
+        if self._list:
+            self._list.text.add(piece, line)
+            self._list.drain()
+            if not self._list.rest:
+                return
+        else:
+            self._text.add(piece, line)
+        if self._is_eager or piece.endswith(b"\n") or len(self._text.data) > MAX_BYTES:
             self.drain()
 
     def write_lines(self, text: bytes, line: int) -> None:

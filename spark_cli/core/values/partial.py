@@ -60,7 +60,7 @@ class Preview:
             data = loads(head + walker.closers)
         except ValueError:
             return  # A number beyond all range: the reader reports it when the object ends.
-        steps = self._open_steps if in_string else []
+        steps = self._open_steps if in_string else ()
         if self._schema:
             self._schema.shape.fill(data, steps)
         if (data, pointer) != self._shown:

@@ -93,24 +93,25 @@ class ValueReader:
     def walk(self, state: Walking) -> bool:
         """Like every step, this returns False if it needs more text."""
         walker, data = state.walker, self._text.data
-        has_grown = walker.pos and len(data) - walker.pos > _WORTH_A_GUESS
-        if has_grown and state.guesses < _MOST_GUESSES and walker.is_plain and not self._preview:
+        has_grown = not self._preview and walker.pos and len(data) - walker.pos > _WORTH_A_GUESS
+        if has_grown and state.guesses < _MOST_GUESSES and walker.is_plain:
             state.guesses += 1
             if self._guess(state.place):
                 return True
-        verdict = walker.run(data)
+        if (verdict := walker.run(data)) == "more":
+            return False
         if verdict == "whole":
             self.state = Whole(state.place, walker.pos, walker=walker)
         elif verdict == "at list":
             self.state = AtList(state.place, walker)
-        elif verdict == "broken":
+        else:
             self._break(state)
-        return verdict != "more"
+        return True
 
     def show(self) -> None:
         """Give the preview the object that is being written."""
         state, data = self.state, self._text.data
-        walker = state.walker if isinstance(state, Walking | Whole) else None
+        walker = state.walker if isinstance(state, (Walking, Whole)) else None
         if self._preview and walker and data[0] == OPEN_OBJECT:
             self._preview.update(walker, data)
 
