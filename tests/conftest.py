@@ -1,3 +1,4 @@
+import compileall
 import os
 
 from hypothesis import HealthCheck, settings
@@ -12,3 +13,9 @@ settings.register_profile(
 )
 settings.register_profile("long", settings.get_profile("seeded"), max_examples=3000)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+
+def pytest_sessionstart(session):
+    """Hundreds of tests start the command, so compile it once, even where Python wouldn't."""
+    if not hasattr(session.config, "workerinput"):
+        compileall.compile_dir(session.config.rootpath / "spark_cli", quiet=1)

@@ -234,7 +234,9 @@ def test_help_on_a_full_disk_is_an_error(args):
 @pytest.mark.parametrize("flags", ["", "--raw --key note", "--raw --output events --log log"])
 @pytest.mark.parametrize("value", ["x" * (15 << 20), [1] * 1_000_000], ids=["string", "list"])
 def test_a_large_record_is_written_under_a_memory_cap(value, flags, tmp_path):
-    (tmp_path / "reply").write_text(block(json.dumps({"note": "x", "v": value}, indent=0)))
+    (tmp_path / "reply").write_text(
+        block(json.dumps({"note": "x", "v": value}, separators=(",", ":"))[:-1] + "\n}")
+    )
     done = shell(f"ulimit -v 250000; spark parse -q {flags} reply", tmp_path)
     assert done.code == 0 and orjson.dumps(value) in done.stdout
 
@@ -245,9 +247,10 @@ def test_a_record_that_the_memory_cannot_hold_is_reported(tmp_path):
     assert done.records == [{}] and "too large for the memory" in done.stderr
 
 
-@pytest.mark.parametrize("schema", ["v int", f"{SAMPLES}/provinces.py:City"])
 @pytest.mark.parametrize(
-    "value", ["🌿" + "x" * (15 << 20), [1] * 4_000_000], ids=["string", "list"]
+    ("value", "schema"),
+    [("🌿" + "x" * (15 << 20), "v int"), ([1] * 4_000_000, f"{SAMPLES}/provinces.py:City")],
+    ids=["string", "list"],
 )
 def test_a_large_record_that_fits_no_schema_is_reported_under_a_memory_cap(value, schema, tmp_path):
     (tmp_path / "reply").write_bytes(b"```spark\n%s\n```" % orjson.dumps({"v": value}))

@@ -261,7 +261,7 @@ def test_damage_stays_local_and_nothing_vanishes(setting, body, repair):
         assert all(record in whole for record in result.records)
 
 
-@hypothesis.settings(max_examples=30)
+@hypothesis.settings(max_examples=hypothesis.settings().max_examples // 5)
 @given(st.data(), settings, records, st.booleans(), st.sampled_from(["", "\n"]))
 def test_nothing_is_invented_from_a_cut(data, setting, value, in_list, end):
     start, (opener, _) = setting

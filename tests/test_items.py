@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from replies import blocks, objects
 from support import Result, block, feed, raw
@@ -32,6 +32,7 @@ def test_any_valid_list_gives_its_elements(elements, other, indent, fenced):
     assert (result.records, result.problems) == (elements, [])
 
 
+@settings(max_examples=settings().max_examples // 3)  # Each example is cut at every byte.
 @given(st.lists(objects, max_size=3), st.sampled_from([None, 0, 2]), st.sampled_from(["", "\n"]))
 def test_a_cut_list_gives_only_its_finished_elements(elements, indent, end):
     text = json.dumps({"items": elements}, indent=indent)

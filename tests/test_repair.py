@@ -43,6 +43,8 @@ MENDED = [
     (r'{"a": "\(x\)", "b": "\frac12\tend"}', {"a": r"\(x\)", "b": "\\frac12\tend"}, "bad escape"),
     (r'{"a": "\(x \ne y\)\ne = 2"}', {"a": "\\(x \\ne y\\)\ne = 2"}, "bad escape"),
     (r'{"a": "C:\Program Files\new\t.txt"}', {"a": r"C:\Program Files\new\t.txt"}, "bad escape"),
+    (r'{"a": "\fA\bB",}', {"a": "\fA\bB"}, "trailing comma"),
+    (r'{"a": "\frac12",}', {"a": r"\frac12"}, "bad escape"),
     (r'{"a\_b": "x\n\tend"}', {"a_b": "x\n\tend"}, "bad escape"),
     ('{"a":\xa01，"b"：2}', {"a": 1, "b": 2}, "full-width"),
     ('{{"a": {{"b": 1}}}}', {"a": {"b": 1}}, "braces around"),

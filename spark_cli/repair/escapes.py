@@ -13,6 +13,7 @@ _MEANINGS = dict(zip("\"'\\/bfnrt", "\"'\\/\b\f\n\r\t", strict=True))
 _OTHER_LANGUAGE = re.compile(r"x[0-9a-fA-F]{2}|U[0-9a-fA-F]{8}|\n")
 _COMMAND = re.compile(
     r"""(?x)(?: t(?:imes|ext[a-z]*|heta|anh?|au|op?|riangle[a-z]*|frac|binom|ilde|herefore|ag|iny)
+             | f(?:rac|orall|box|lat) | b(?:oxed|egin|inom|eta|ar|ig[a-z]*|mod|old[a-z]*|ullet|ot|f)
              | r(?:ight[a-z]*|ho|angle|ceil|floor|vert|Vert|brace|brack|m)
              | n(?:eq|abla|otin|mid|leq|geq|ewline|onumber|oindent|exists|subseteq|parallel)
            )(?![A-Za-z])"""
@@ -27,13 +28,12 @@ _PATH = re.compile(
 
 
 def shows_no_escaping(body: str, is_key: bool) -> bool:
+    """A bad escape shows it, and so does a LaTeX command that starts like a good one."""
     for escape in _ESCAPE.finditer(body):
         code, start = escape[1], escape.start(1)
         if code not in _MEANINGS and len(code) == 1 and not (is_key and code == "_"):
             return True
-        if (code in "bf" and body[start + 1 : start + 2].isalpha()) or (
-            code in "tr" and _COMMAND.match(body, start)
-        ):
+        if code in "bftr" and _COMMAND.match(body, start):
             return True
     return False
 
