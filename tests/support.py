@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -89,6 +90,23 @@ def spark(*args, input=b"", **options):
     )
     assert b"Traceback" not in done.stderr, done.stderr.decode()
     return Done(done.returncode, done.stdout, done.stderr.decode())
+
+
+@cache
+def _command():
+    from typer.main import get_command
+
+    from spark_cli.cli.app import app
+
+    return get_command(app)
+
+
+def in_process(capture, *args):
+    """`spark` without the cost of a new process. `capture` is pytest's `capfdbinary`."""
+    with pytest.raises(SystemExit) as stop:
+        _command()(list(map(str, args)))
+    output = capture.readouterr()
+    return Done(stop.value.code, output.out, output.err.decode())
 
 
 def shell(command, folder=None, **variables):

@@ -1,11 +1,7 @@
 """The tables in cases/: small inputs with the right result, which is model-labelled."""
 
-import json
-
 import pytest
-from support import TESTS, rows
-
-from spark_cli.cli.app import app
+from support import TESTS, in_process, rows
 
 CASES = [row for path in sorted((TESTS / "cases").glob("*.jsonl")) for row in rows(path)]
 
@@ -23,10 +19,9 @@ def test_case(case, size, tmp_path, capfdbinary):
     ]
 
     def run(*more):
-        with pytest.raises(SystemExit) as stop:
-            app([*args, *more])
-        assert stop.value.code == case["exit"]
-        return [json.loads(line) for line in capfdbinary.readouterr().out.splitlines()]
+        done = in_process(capfdbinary, *args, *more)
+        assert done.code == case["exit"]
+        return done.records
 
     assert run() == case["records"]
     assert run("--output", "events")[-1]["counts"].items() >= case["counts"].items()

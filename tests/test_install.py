@@ -44,8 +44,9 @@ def git_url(clone):
 
 @pytest.mark.parametrize("source", [wheel, git_url])
 def test_an_installed_spark_reads_real_replies_and_llm(source, clone, tmp_path):
-    run(sys.executable, "-m", "venv", tmp_path / "env")
-    run(tmp_path / "env/bin/pip", "install", source(clone))
+    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")
+    pip = (sys.executable, "-m", "pip", "--python", tmp_path / "env")
+    run(*pip, "install", "--no-compile", source(clone))
     shutil.rmtree(clone)
     spark = tmp_path / "env/bin/spark"
 

@@ -2,7 +2,7 @@
 
 import json
 
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from replies import blocks, chunked, objects, option_sets, soup, written
 from support import Result, block, feed, split
@@ -53,6 +53,7 @@ def test_damage_stays_local(body):
     assert feed([block(*parts)], raw=True).records == whole
 
 
+@settings(max_examples=settings().max_examples // 2)  # Each example is cut at every byte.
 @given(st.data(), st.lists(objects, min_size=1, max_size=3), option_sets)
 def test_nothing_is_invented_from_a_cut(data, values, options):
     """No prefix of an object becomes a record, with or without the newline that llm adds."""

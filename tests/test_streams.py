@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import SAMPLES, TESTS, Result, block, feed, raw, spark, split
+from support import SAMPLES, TESTS, Result, block, feed, in_process, raw, spark, split
 
 from spark_cli import Parser, Start
 from spark_cli.jsonio import MAX_BYTES
@@ -60,13 +60,14 @@ def test_how_a_body_ends(name, anywhere):
 
 
 @pytest.mark.parametrize("name", [*ENDINGS, "empty", "retry.jsonl", "damaged.txt"])
-def test_a_transcript_gives_what_the_run_that_saved_it_gave(name, tmp_path):
+def test_a_transcript_gives_what_the_run_that_saved_it_gave(name, tmp_path, capfdbinary):
     data = (
         body(name) if name in ENDINGS else b"" if name == "empty" else (SAMPLES / name).read_bytes()
     )
     flags = ("parse", "--raw", "--output", "events")
-    first = spark(*flags, "--save", tmp_path / "saved", input=data)
-    again = spark(*flags, tmp_path / "saved")
+    (tmp_path / "reply").write_bytes(data)
+    first = in_process(capfdbinary, *flags, "--save", tmp_path / "saved", tmp_path / "reply")
+    again = in_process(capfdbinary, *flags, tmp_path / "saved")
 
     def gist(done):
         kept = [event for event in done.records if event["event"] in ("record", "end")]
