@@ -9,27 +9,20 @@ from .core.options import Options
 from .core.records.recorder import Recorder
 from .core.records.vocabulary import FIELDS, language_tag
 from .core.turn import Turn
-from .core.verdict import MESSAGES
 from .errors import SparkError
-from .events import Cause, Counts, Event, EventOf, Mode, Record, Start
+from .events import Cause, Counts, Event, EventOf, Mode, Record, Start, T
 from .jsonio import Object
-from .signals import RESET, Signal
+from .signals import MESSAGES, RESET, Signal
 from .sources.formats import FormatName
 from .sources.sdk import as_payload
 from .sources.source import Source
 from .sources.utf8 import Cleaner, Encoder
 
 if TYPE_CHECKING:
-    from typing_extensions import TypeForm, TypeVar, Unpack
+    from typing_extensions import TypeForm, Unpack
 
     from .schema import Schema
     from .typed import ParserOptions, PlainSchema
-
-    T = TypeVar("T", default=Any)
-else:
-    from typing import TypeVar
-
-    T = TypeVar("T")
 
 _LONGEST_CHUNK = 1 << 18
 
@@ -149,8 +142,7 @@ class Parser(Generic[T]):
 
         A chunk is text, bytes, None, or a provider's payload: a dict or an object of its SDK.
         """
-        if self._is_finished:
-            self._require_open()
+        self._require_open()
         self._is_fed = True
         if isinstance(chunk, str):
             chunk = self._encoder.encode(chunk)

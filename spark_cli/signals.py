@@ -37,9 +37,19 @@ class Signal:
     """The turn is a line of a batch file, so its name is the user's own."""
 
 
+MESSAGES: dict[Cause, str] = {
+    "error": "the reply failed",
+    "refusal": "the model refused",
+    "length": "the reply reached its token limit",
+    "cut": "the reply was cut off",
+    "gap": "a part of the stream can't be read",
+    "empty": "the input is empty",
+    "broken": "the stream stopped without an ending (a broken connection)",
+}
+
 DONE = Signal("done")
 RESET = Signal("stream_reset")
-EMPTY = Signal("error", b"the input is empty", "empty")
+EMPTY = Signal("error", MESSAGES["empty"].encode(), "empty")
 
 
 def signal(kind: SignalType, text: Any, cause: Cause = "error", call: int = 0) -> Signal:

@@ -56,8 +56,8 @@ def current(
             code = 2
     if turn is not None and not any(view):
         say(error_line(f"warning: no record has the turn {turn}") + "\n")
-    stdout = Stdout("table" if table else output)
-    events = _events(view, "table" if table else output, with_turn)
+    output = "table" if table else output
+    stdout, events = Stdout(output), _events(view, output, with_turn)
     with suppress(BrokenPipeError):
         while batch := list(islice(events, 1000)):
             stdout.write(batch)

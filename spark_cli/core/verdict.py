@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ..events import Cause, Counts, End
+from ..signals import MESSAGES
 
 
 class Failure(NamedTuple):
@@ -17,15 +18,6 @@ class Answer(NamedTuple):
     has_drafts: bool
 
 
-MESSAGES: dict[Cause, str] = {
-    "error": "the reply failed",
-    "refusal": "the model refused",
-    "length": "the reply reached its token limit",
-    "cut": "the reply was cut off",
-    "gap": "a part of the stream can't be read",
-    "empty": "the input is empty",
-    "broken": "the stream stopped without an ending (a broken connection)",
-}
 BROKEN = Failure("broken", MESSAGES["broken"])
 
 

@@ -8,9 +8,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..core.verdict import BROKEN, MESSAGES
 from ..jsonio import Object
-from ..signals import DONE, EMPTY, Signal, signal
+from ..signals import DONE, EMPTY, MESSAGES, Signal, signal
 from .formats import format_of, formats
 from .formats.base import Format
 from .formats.errors import error_in, is_error_body, message_of
@@ -120,7 +119,7 @@ class StreamSource:
         elif is_torn and self._format and self._format.needs_whole_input:
             turn.is_done = False
         elif self._is_only_object and not (turn.is_done or turn.has_error):
-            turn.take(signal("error", BROKEN.message + _MAY_BE_TEXT, "broken"))
+            turn.take(signal("error", MESSAGES["broken"] + _MAY_BE_TEXT, "broken"))
         self._end_turn()
 
     @property

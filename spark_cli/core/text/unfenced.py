@@ -14,9 +14,8 @@ class Unfenced:
         self._reader = reader
         end = cursor.pos + 1
         if cursor.data[cursor.pos] == OPEN_OBJECT and cursor.pos >= cursor.guessed_to:
-            searched, value = whole_object(
-                cursor.data, cursor.pos
-            )  # Fast path: all its lines at once.
+            # Fast path: an object that has wholly arrived goes down with all its lines at once.
+            searched, value = whole_object(cursor.data, cursor.pos)
             if value is None:
                 cursor.guessed_to = searched
             else:

@@ -114,19 +114,18 @@ class ObjectReader:
 
     def show(self) -> None:
         if self._list or self._path is None:
-            (self._list.value if self._list else self._value).show()
+            self._innermost.show()
 
     def follows_closer(self) -> bool:
         """Whether the line so far ends in a closer or comma that is outside any string."""
         self.drain()
-        value = self._list.value if self._list else self._value
-        return self._last in b"}]," and not value.in_string
+        return self._last in b"}]," and not self._innermost.in_string
 
     def wants(self, indent: int, first: int) -> bool:
         """Whether a line that starts so could go on with the unfinished value."""
         if self._list and self._list.wants(indent, first):
             return True
-        value = self._list.value if self._list else self._value
+        value = self._innermost
         state = value.state
         if isinstance(state, Whole) and not self._list:
             return resumes_object(state, indent, first)
@@ -156,6 +155,11 @@ class ObjectReader:
                     self._list, self._value.state, is_inside = None, None, True
             self.drain()
         return is_inside
+
+    @property
+    def _innermost(self) -> ValueReader:
+        """The reader of the open list's elements, or else that of the top-level values."""
+        return self._list.value if self._list else self._value
 
     @property
     def _is_clear(self) -> bool:

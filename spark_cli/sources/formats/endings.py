@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...signals import DONE, signal
+from ...signals import DONE, MESSAGES, signal
 from .base import Signals
 
 _WHOLE = """stop end_turn stop_sequence complete completed eos eos_token end tool_calls tool_call
@@ -26,7 +26,7 @@ def ending(reason: Any, is_bad: bool = False) -> Signals:
     name = reason.partition(":")[0].strip().lower().replace("-", "_")
     stopped = f"the provider stopped the reply: {reason}"
     if name in _LIMITS:
-        yield signal("error", "the reply reached its token limit", "length")
+        yield signal("error", MESSAGES["length"], "length")
     elif name in _FILTERS:
         yield signal("error", stopped, "refusal")
     elif name in _FAILURES or is_bad:
