@@ -1,9 +1,8 @@
 """The exceptions that spark raises on purpose."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from .events import End, Problem
+from .events import FORMAT, End, Problem
 
 
 class SparkError(ValueError):
@@ -20,12 +19,15 @@ class UnreadableInput(SparkError):
 class ExtractError(SparkError):
     """`extract` has no whole, clean answer to return. This holds what there was."""
 
-    def __init__(self, records: list[Any], problems: "list[Problem]", end: "End") -> None:
+    def __init__(self, records: list[Any], problems: list[Problem], end: End) -> None:
         super().__init__(records, problems, end)
         self.records, self.problems, self.end = records, problems, end
 
     def __str__(self) -> str:
-        faults = (
-            f"line {each.line}: {each.reason}" for each in self.problems if each.kind != "repaired"
-        )
-        return self.end.error or next(faults, "the reply has no record")
+        return self.end.why_failed
+
+
+def check_format(version: Any, subject: str) -> None:
+    """Refuse a stored file that a later release wrote."""
+    if type(version) is int and version > FORMAT:
+        raise UnreadableInput(f"{subject} has format {version}; upgrade spark to read it")

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal
 
-from .errors import UnreadableInput
 from .jsonio import Object, dumps
 
 if TYPE_CHECKING:
@@ -212,6 +211,14 @@ class End(_Event):
     """The `--key` fields that none of the records had."""
     suits_extract: bool = False
     """There was JSON outside any block, which `spark extract` would read."""
+    main_problem: Problem | None = field(default=None, repr=False, compare=False)
+    """The first problem that cost a record, or else the first warning."""
+
+    @property
+    def why_failed(self) -> str:
+        if self.error or not (problem := self.main_problem):
+            return self.error or "the reply has no record"
+        return f"line {problem.line}: {problem.reason}"
 
     def as_dict(self) -> Object:
         return {
@@ -236,12 +243,6 @@ EventOf = Start | Prose | Reasoning | Partial | Record[T] | Problem | Reset | En
 
 def _present(**fields: Any) -> Object:
     return {name: value for name, value in fields.items() if value is not None}
-
-
-def check_format(version: Any, subject: str) -> None:
-    """Refuse a stored file that a later release wrote."""
-    if type(version) is int and version > FORMAT:
-        raise UnreadableInput(f"{subject} has format {version}; upgrade spark to read it")
 
 
 def encode(event: _Event, turn: str | None = None) -> bytes:

@@ -16,7 +16,7 @@ from .signals import MESSAGES, RESET, Signal
 from .sources.formats import FormatName
 from .sources.sdk import as_payload
 from .sources.source import Source
-from .sources.utf8 import Cleaner, Encoder
+from .utf8 import Cleaner, Encoder
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm, Unpack

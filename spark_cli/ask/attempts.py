@@ -8,7 +8,7 @@ from ..events import End, Event, Problem, Record
 from ..parser import Parser
 from ..prompt import correction
 from ..signals import Signal
-from ..sinks.words import MOST_PROBLEMS, why_failed
+from ..sinks.words import MOST_PROBLEMS
 from .documents import Document
 from .model import Model, Stopped
 
@@ -23,11 +23,6 @@ class Attempt(NamedTuple):
     end: End
     reply: str = ""
     command_failed: bool = False
-
-    @property
-    def why_failed(self) -> str:
-        faults = (problem for problem in self.problems if problem.kind != "repaired")
-        return why_failed(self.end, next(faults, None))
 
 
 class Asker:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..errors import SparkError
 from ..sinks.files import STDIN, display_name, naming, open_input
-from ..sources.utf8 import refuse_utf16
+from ..utf8 import refuse_utf16
 
 
 class Document(NamedTuple):

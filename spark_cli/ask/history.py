@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..events import Counts, End, Record
 from ..jsonio import dumps
 from ..sinks.log import Log
-from ..sources.stored import RunEnd, Stored, read_stored
+from ..sinks.stored import RunEnd, Stored, read_stored
 from .attempts import Attempt
 from .documents import Document
 

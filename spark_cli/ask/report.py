@@ -1,21 +1,17 @@
 """Writes each settled document to stdout and the view, and sums the run up."""
 
-from typing import TYPE_CHECKING
-
 from ..events import Counts, Event, Status
 from ..sinks.stdout import Stdout
+from ..sinks.views import View
 from ..sinks.words import Total, one_line, plural
 from .attempts import Attempt
 from .documents import Document
-
-if TYPE_CHECKING:
-    from ..cli.views import View
 
 
 class Report:
     """`expected` is the number of documents, if that is known."""
 
-    def __init__(self, stdout: Stdout, view: "View", expected: int | None, quiet: bool) -> None:
+    def __init__(self, stdout: Stdout, view: View, expected: int | None, quiet: bool) -> None:
         self.codes = {0}
         self._stdout = stdout
         self._view = view
@@ -37,7 +33,7 @@ class Report:
         self.codes.add(attempt.end.exit_code)
         name, outcome = one_line(document.name), plural(len(attempt.records), "record")
         if attempt.end.exit_code:
-            self._failures.append(f"{name}: error: {attempt.why_failed}")
+            self._failures.append(f"{name}: error: {one_line(attempt.end.why_failed)}")
         note = ", failed" if attempt.end.exit_code else ", from the log" if is_recalled else ""
         self._view.progress(
             f"{self._settled:,}{self._of_expected} settled",
@@ -66,5 +62,5 @@ class Report:
             self._view.note(line)
         if gave_up:
             self._view.note(
-                f"spark: stopped early, since the model command keeps failing: {gave_up}"
+                f"spark: stopped early, since the model command keeps failing: {one_line(gave_up)}"
             )

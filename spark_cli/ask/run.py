@@ -126,5 +126,5 @@ class Run:
         elif not (self._history is not None and self._history.has_failed(document)):
             self._failures_in_a_row += 1
         if self._failures_in_a_row >= (_FAILURES_LATER if self._has_worked else _FAILURES_AT_START):
-            self.gave_up = self.gave_up or attempt.why_failed
+            self.gave_up = self.gave_up or attempt.end.why_failed
             self._model.stop()

@@ -9,10 +9,10 @@ from typer import Argument, Option
 from ..errors import SparkError
 from ..parser import Parser
 from ..sinks.stdout import Stdout
+from ..sinks.views import finishing, open_view
 from . import flags
 from .overlap import refuse_overlap
 from .shared import clean, torn_line_reporter
-from .views import finishing, open_view
 
 
 def ask(

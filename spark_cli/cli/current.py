@@ -42,7 +42,7 @@ def current(
       spark current turns.log --turn menu --table
     """
     from ..core.records.current import Current
-    from ..sources.stored import read_into
+    from ..sinks.stored import read_into
 
     refuse_overlap(files or ["-"])
     view, code = Current(), 0
@@ -66,7 +66,7 @@ def current(
 
 
 def _events(view: "Current", output: OutputFormat, with_turn: bool) -> Iterator[Event]:
-    from ..sources.stored import with_field
+    from ..sinks.stored import with_field
 
     if output == "table":
         with_turn |= len({version.turn for version in view if not version.is_of_document}) > 1

@@ -9,11 +9,11 @@ from typer import Option
 from ..errors import SparkError
 from ..parser import Parser
 from ..sinks.stdout import OutputFormat, Stdout
+from ..sinks.views import open_view
 from . import flags
 from .overlap import refuse_overlap
 from .run import Run, Store
 from .shared import clean, torn_line_reporter
-from .views import open_view
 
 
 def extract(

@@ -10,8 +10,8 @@ from ..parser import Parser
 from ..sinks.files import WriteError, chunks, display_name, open_input
 from ..sinks.stdout import Stdout
 from ..sinks.turns import Turns
+from ..sinks.views import View, finishing
 from ..sinks.words import error_line
-from .views import View, finishing
 
 
 class Store(Protocol):

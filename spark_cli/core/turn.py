@@ -73,6 +73,7 @@ class Turn:
             recorder.problem("warning", 1, reason)
         end = judge(counts, recorder.earlier, failures, options.strict, answer)
         end.emotion, end.usage = outcome.emotion, self._usage
+        end.main_problem = recorder.main_problem
         end.absent_keys = [] if gave_nothing else sorted(recorder.absent_keys)
         if gave_nothing and not (answer and answer.is_given):
             changes = find_hint(options, self._clues(outcome.read_json), self._try)

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import SparkError
 from ..jsonio import Object, loads
-from ..sources.utf8 import refuse_utf16
+from ..utf8 import refuse_utf16
 from .check import Checking, Schema
 from .short import from_short_syntax
 

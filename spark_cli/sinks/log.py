@@ -15,9 +15,9 @@ from ..core.records.current import Current
 from ..errors import SparkError
 from ..events import End, Event, Record, Start, encode
 from ..jsonio import Object, loads
-from ..sources.stored import Stored, read_into, read_stored
-from ..sources.utf8 import refuse_utf16
+from ..utf8 import refuse_utf16
 from .files import naming, write_all
+from .stored import Stored, read_into, read_stored
 
 try:
     import fcntl

@@ -20,7 +20,6 @@ class PlainView:
         self.is_shared = not quiet and is_same_file(STDOUT, STDERR)
         self._name = ""
         self._limit = words.ProblemLimit()
-        self._first_problem: Problem | None = None
         self._open: type | None = None
         """The kind of text on the line that is not yet ended."""
 
@@ -50,9 +49,7 @@ class PlainView:
         if isinstance(event, End):
             return self._ending(event)
         if isinstance(event, Start):
-            self._limit, self._first_problem = words.ProblemLimit(), None
-        if isinstance(event, Problem) and event.kind != "repaired":
-            self._first_problem = self._first_problem or event
+            self._limit = words.ProblemLimit()
         if self._quiet:
             return ""
         if isinstance(event, Prose | Reasoning):
@@ -70,7 +67,7 @@ class PlainView:
         if end.error:
             text += f"{name}: error: {words.one_line(end.error)}\n"
         elif self._quiet and end.exit_code:
-            why = words.why_failed(end, self._first_problem)
+            why = words.one_line(end.why_failed)
             text += f"{name}: error: {why}; {words.summary(end)}\n"
         if not self._quiet:
             emotion = f" (emotion: {words.one_line(end.emotion)})" if end.emotion else ""

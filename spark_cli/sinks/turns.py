@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..events import Counts, End, Event, Problem, Prose, Record, Start
-from .words import Total, plural, why_failed
+from .words import Total, one_line, plural
 
 _MOST_NAMED = 5
 
@@ -19,7 +19,6 @@ class Turns:
         self._failures: list[str] = []
         self._worst: End | None = None
         self._hinted: End | None = None
-        self._first_problem: Problem | None = None
         self._is_mid_line = False
 
     def totals(self, current: Counts) -> Counts:
@@ -32,16 +31,13 @@ class Turns:
                 shown.append(event)
                 continue
             if type(event) is Start:
-                self._name, self._first_problem = event.turn, None
+                self._name = event.turn
                 if self._ended:
                     continue
             elif type(event) is Prose:
                 self._is_mid_line = not event.text.endswith("\n")
-            elif type(event) is Problem:
-                if event.kind != "repaired":
-                    self._first_problem = self._first_problem or event
-                if self._ended:
-                    event = replace(event, reason=f"turn {self._name}: {event.reason}")
+            elif type(event) is Problem and self._ended:
+                event = replace(event, reason=f"turn {self._name}: {event.reason}")
             elif type(event) is End and (self._ended or not event.is_last):
                 shown += self._end(event)
                 continue
@@ -57,9 +53,7 @@ class Turns:
         if end.exit_code:
             self._failed += 1
             if self._failed <= _MOST_NAMED:
-                self._failures.append(
-                    f"{self._name} ({why_failed(end, self._first_problem)[:200]})"
-                )
+                self._failures.append(f"{self._name} ({one_line(end.why_failed)[:200]})")
         if not end.is_last:
             was_mid_line, self._is_mid_line = self._is_mid_line, False
             return [Prose("\n")] * was_mid_line

@@ -56,12 +56,6 @@ class Total(End):
     """How many there were, in words."""
 
 
-def why_failed(end: End, first_problem: Problem | None) -> str:
-    if end.error or not first_problem:
-        return one_line(end.error or "it has no record")
-    return f"line {first_problem.line}: {one_line(first_problem.reason)}"
-
-
 def summary(end: End) -> str:
     """What follows the status on a turn's last line."""
     text = tally(end.counts)

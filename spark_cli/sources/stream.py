@@ -10,11 +10,11 @@ from dataclasses import replace
 
 from ..jsonio import Object
 from ..signals import DONE, EMPTY, MESSAGES, Signal, signal
+from ..utf8 import Encoder
 from .formats import format_of, formats
 from .formats.base import Format
 from .formats.errors import error_in, is_error_body, message_of
 from .payloads import Payload, PayloadReader
-from .utf8 import Encoder
 
 _LONGEST_MESSAGE = 2000
 _MAY_BE_TEXT = " (if this is the model's own JSON, use --from text)"

@@ -35,6 +35,7 @@ class Recorder:
         """The reply gave an empty list or block."""
         self.absent_keys = set(options.keys)
         """The `--key` fields that no record of this reply has had."""
+        self.main_problem: Problem | None = None
         self.only_json = False
         self.labels: dict[str, str | int] = {}
         """Fields such as `_file`, which go on every record."""
@@ -59,7 +60,7 @@ class Recorder:
     def new_reply(self, same_turn: bool) -> None:
         self.earlier = self.earlier + self.counts.records if same_turn else 0
         self.counts, self.clues, self.said_none = Counts(), Clues(), False
-        self.absent_keys = set(self._options.keys)
+        self.absent_keys, self.main_problem = set(self._options.keys), None
         if not same_turn:
             self._ledger.new_turn()
             self._contents = self._contents and Contents()
@@ -211,6 +212,9 @@ class Recorder:
         count = "warnings" if problem.kind == "warning" else problem.kind
         setattr(self.counts, count, getattr(self.counts, count) + 1)
         self._events.append(problem)
+        is_first_loss = problem.kind != "warning" and self.counts.rejected == 1
+        if problem.kind != "repaired" and (is_first_loss or not self.main_problem):
+            self.main_problem = problem
 
     def _make_room(self, value: Object, line: int) -> Object:
         """Move aside the model's own fields that have the names of those that spark adds."""

@@ -2,7 +2,8 @@
 
 from typing import Any, get_args
 
-from ...events import Cause, check_format
+from ...errors import check_format
+from ...events import Cause
 from ...jsonio import Object, dig
 from ...signals import Signal, signal
 from .base import Format, Signals, usage

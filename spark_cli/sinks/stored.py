@@ -10,9 +10,10 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from ..core.records.current import Current, mode_of
-from ..events import FORMAT, check_format
+from ..errors import check_format
+from ..events import FORMAT
 from ..jsonio import Object, dig, dumps, loads, loads_spelled
-from .utf8 import refuse_utf16
+from ..utf8 import refuse_utf16
 
 _FIELDS = {
     "prose": {"text"},

@@ -6,9 +6,9 @@ from contextlib import contextmanager, suppress
 from typing import Protocol
 
 from ..events import Counts, Event
-from ..sinks.files import STDERR, STDOUT, is_same_file
-from ..sinks.plain import PlainView
-from ..sinks.stdout import OutputFormat, Stdout
+from .files import STDERR, STDOUT, is_same_file
+from .plain import PlainView
+from .stdout import OutputFormat, Stdout
 
 
 class View(Protocol):
@@ -36,7 +36,7 @@ def open_view(output: OutputFormat, quiet: bool, stdout: Stdout) -> View:
     if os.environ.get("TERM") not in ("dumb", "unknown") and (
         is_table_live or (os.isatty(STDERR) and not quiet)
     ):
-        from ..sinks.live import LiveView
+        from .live import LiveView
 
         if is_table_live and not is_same_file(STDOUT, STDERR):
             view = LiveView(STDOUT, "table", quiet=True, beside=PlainView(quiet))

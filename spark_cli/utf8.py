@@ -3,8 +3,7 @@
 import codecs
 from collections.abc import Callable
 
-from ..errors import UnreadableInput
-from ..scanners.scan import NEWLINE
+from .errors import UnreadableInput
 
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
@@ -47,7 +46,7 @@ class Cleaner:
         else:
             self._held = data[size:]
             if size:
-                self._line += data.count(NEWLINE)
+                self._line += data.count(b"\n")
                 self._write(data[:size] if self._errors == "strict" else text.encode())
 
 
