@@ -1,11 +1,14 @@
 """The current view: each record's newest version, in the place of its first."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple, TypeGuard
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import count
+from typing import Generic, NamedTuple, TypeGuard, TypeVar
 
 from ...events import EventOf, Record, Start, T
 from ...jsonio import Object
 from .vocabulary import KINDS
+
+Row = TypeVar("Row")
 
 
 def _is_id(value: object) -> TypeGuard[float]:
@@ -21,6 +24,42 @@ def mode_of(record: Object) -> str:
     return "vocabulary" if is_known and _is_id(record.get("id")) else "raw"
 
 
+class Latest(Generic[Row]):
+    """Rows in first-seen order, in which a revision replaces the row that it revises."""
+
+    def __init__(self) -> None:
+        self.rows: dict[int, Row] = {}
+        self._new_places = count()
+        self._places: dict[Hashable, dict[float, int]] = {}
+
+    def put(
+        self,
+        row: Row,
+        number: object = None,
+        revises: object = None,
+        scopes: Sequence[Hashable] = (None,),
+    ) -> None:
+        """`revises` refers to the latest use of that number, in the first scope that has one."""
+        place = self.place_of(revises, scopes)
+        self.rows[place := next(self._new_places) if place is None else place] = row
+        if _is_id(number):
+            for scope in scopes:
+                self._places.setdefault(scope, {})[number] = place
+
+    def place_of(self, number: object, scopes: Sequence[Hashable] = (None,)) -> int | None:
+        if _is_id(number):
+            for scope in scopes:
+                if number in self._places.get(scope, ()):
+                    return self._places[scope][number]
+        return None
+
+    def keep_newest(self, size: int) -> None:
+        """Forget all but the last `size` rows."""
+        self.rows = dict(list(self.rows.items())[-size:])
+        for scope, places in self._places.items():
+            self._places[scope] = {n: at for n, at in places.items() if at in self.rows}
+
+
 class Version(NamedTuple):
     json: bytes
     turn: str | None
@@ -30,16 +69,15 @@ class Version(NamedTuple):
 
 class Current:
     def __init__(self) -> None:
-        self._versions: list[Version | list[Version]] = []
+        self._versions = Latest[Version | list[Version]]()
         """A list holds the records of one document's latest run of `spark ask`."""
-        self._places: dict[tuple[str | None, str | None], dict[float, int]] = {}
         self._documents: dict[str, list[Version]] = {}
         self._open_run: list[Version] = []
 
     def end_run(self, document: str, turn: str | None) -> None:
         """Only a run that was logged to its end replaces the document's earlier one."""
         if document not in self._documents:
-            self._versions.append(self._documents.setdefault(document, []))
+            self._versions.put(self._documents.setdefault(document, []))
         self._documents[document][:] = [
             version for version in self._open_run if version.turn == turn
         ]
@@ -53,43 +91,33 @@ class Current:
         mode: str | None,
         document: str | None = None,
     ) -> None:
-        """`revises` refers to the latest use of that id in the turn.
-
-        Bare records have no turn, but runs that were interleaved can be told apart by `_file`.
-        """
+        """Bare records have no turn, but `_file` tells apart runs that were interleaved."""
         if document is not None:
             self._open_run.append(Version(json, turn, is_of_document=True))
             return
         prefix = {"vocabulary": "", "keyed": "_"}.get(mode or mode_of(record))
         if prefix is None:
-            self._versions.append(Version(json, turn))
+            self._versions.put(Version(json, turn))
             return
-        names = [None, str(record["_file"])] if turn is None and "_file" in record else [None]
-        scopes = [self._places.setdefault((turn, name), {}) for name in reversed(names)]
-        number, revises = record.get(prefix + "id"), record.get(prefix + "revises")
-        known = (scope[revises] for scope in scopes if _is_id(revises) and revises in scope)
-        place = next(known, len(self._versions))
-        self._versions[place : place + 1] = [Version(json, turn, prefix)]
-        if _is_id(number):
-            for scope in scopes:
-                scope[number] = place
+        has_file = turn is None and "_file" in record
+        self._versions.put(
+            Version(json, turn, prefix),
+            record.get(prefix + "id"),
+            record.get(prefix + "revises"),
+            [(turn, str(record["_file"])), turn] if has_file else [turn],
+        )
 
     def __iter__(self) -> Iterator[Version]:
-        for entry in self._versions:
+        for entry in self._versions.rows.values():
             yield from entry if isinstance(entry, list) else [entry]
 
 
 def current(events: Iterable[EventOf[T]]) -> list[Record[T]]:
     """The latest version of each record among these events, in first-seen order."""
-    records: list[Record[T]] = []
-    places: dict[tuple[str | None, int | None], int] = {}
-    turn = None
+    records, turn = Latest[Record[T]](), None
     for event in events:
         if isinstance(event, Start):
             turn = event.turn
         elif isinstance(event, Record):
-            place = places.get((turn, event.revises), len(records))
-            records[place : place + 1] = [event]
-            if event.id is not None:
-                places[turn, event.id] = place
-    return records
+            records.put(event, event.id, event.revises, [turn])
+    return list(records.rows.values())
