@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from inspect import signature
 from typing import TYPE_CHECKING, Any, Generic, get_args, overload
 
-from .core.options import Options
 from .core.records.recorder import Recorder
-from .core.records.vocabulary import FIELDS, language_tag
+from .core.records.vocabulary import FIELDS
 from .core.turn import Turn
 from .errors import SparkError
 from .events import Cause, Counts, Event, EventOf, Mode, Record, Start, T
 from .jsonio import Object
+from .options import Options
 from .signals import MESSAGES, RESET, Signal
-from .sources.formats import FormatName
 from .sources.sdk import as_payload
 from .sources.source import Source
 from .utf8 import Cleaner, Encoder
@@ -21,7 +21,6 @@ from .utf8 import Cleaner, Encoder
 if TYPE_CHECKING:
     from typing_extensions import TypeForm, Unpack
 
-    from .schema import Schema
     from .typed import ParserOptions, PlainSchema
 
 _LONGEST_CHUNK = 1 << 18
@@ -34,6 +33,8 @@ class Parser(Generic[T]):
     defaults of `spark extract`, and `context` goes to Pydantic's validators.
     Raises `SparkError` for wrong options.
     """
+
+    __signature__ = signature(Options)
 
     @overload
     def __init__(
@@ -53,52 +54,9 @@ class Parser(Generic[T]):
     def __init__(
         self: Parser[Any], *, schema: object, **options: Unpack[ParserOptions]
     ) -> None: ...
-    def __init__(
-        self,
-        *,
-        fence: str | Iterable[str] = "spark",
-        anywhere: bool = False,
-        raw: bool = False,
-        schema: Any = None,
-        key: str | Iterable[str] = (),
-        items: str | None = None,
-        repair: bool | None = None,
-        partial: bool = False,
-        from_: FormatName = "auto",
-        about: str | None = None,
-        target_language: str | None = None,
-        strict: bool = False,
-        filename: str | None = None,
-        turn: str | None = None,
-        extract: bool = False,
-        last: bool = False,
-        unique: bool = False,
-        with_turn: bool = False,
-        tool: str | Iterable[str] = (),
-        context: Any = None,
-        validated: bool = False,
-    ) -> None:
-        self._options = Options(
-            fences=_several(fence) or ("spark",),
-            anywhere=anywhere or extract,
-            raw=raw or extract or schema is not None,
-            schema=_schema(schema, extract, context, validated),
-            keys=_several(key),
-            items=items,
-            repair=extract if repair is None else repair,
-            partial=partial,
-            about=about,
-            target_language=_language(target_language),
-            strict=strict,
-            extract=extract,
-            last=last,
-            unique=unique,
-            with_turn=with_turn,
-            tools=_several(tool),
-            detects_format=from_ == "auto",
-        )
-        self._format = from_
-        self._name = turn
+    def __init__(self, **options: Any) -> None:
+        self._options = Options(**options)
+        self._name = self._options.turn
         self.on_signal: Callable[[Signal], None] | None = None
         """Called with each piece of the decoded reply, which is what a transcript stores."""
         self.name_turn: Callable[[], str] | None = None
@@ -108,7 +66,7 @@ class Parser(Generic[T]):
         self._turn: Turn | None = None
         self._turns = 0
         self._is_finished, self._is_fed = True, False
-        self.next_input(filename)
+        self.next_input(self._options.filename)
 
     @property
     def counts(self) -> Counts:
@@ -126,7 +84,7 @@ class Parser(Generic[T]):
         if not options.raw:
             return list(FIELDS)
         names = options.schema.fields if options.schema else []
-        return (["_id", *names, "_revises"] if options.keys else names) if names else None
+        return (["_id", *names, "_revises"] if options.key else names) if names else None
 
     @property
     def may_reset(self) -> bool:
@@ -208,7 +166,7 @@ class Parser(Generic[T]):
         self._recorder.recall(each for each in found if not isinstance(each, Event))
 
     def _start_input(self) -> None:
-        self._source = Source(self._format, self._options.anywhere, self._take, self._warn)
+        self._source = Source(self._options.from_, self._options.anywhere, self._take, self._warn)
         self._cleaner = Cleaner(self._source.feed, self._warn_of_bad_bytes)
         self._encoder = Encoder()
 
@@ -273,22 +231,3 @@ class Parser(Generic[T]):
     def _require_open(self) -> None:
         if self._is_finished:
             raise SparkError("this input is finished; call next_input() to read another")
-
-
-def _several(names: str | Iterable[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
-
-
-def _schema(spec: Any, formats: bool, context: Any, validated: bool) -> Schema | None:
-    if spec is None and not validated:
-        return None
-    from .schema import Checking, load_schema
-
-    return load_schema(spec, Checking(formats, context, validated))
-
-
-def _language(text: str | None) -> str | None:
-    tag = None if text is None else language_tag(text)
-    if text is not None and tag is None:
-        raise SparkError(f"--target-language takes a tag, such as ko or es-ES, not {text!r}")
-    return tag

@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from .core.options import check_fence_name
 from .events import Problem
 from .jsonio import dumps
+from .options import check_fence_name
 
 if TYPE_CHECKING:
     from .schema import Schema

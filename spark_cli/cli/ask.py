@@ -2,7 +2,7 @@
 
 import os
 from contextlib import ExitStack
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -23,7 +23,6 @@ def ask(
             metavar="[FILE]...", help="Documents. With none, stdin is one unless it is a terminal."
         ),
     ] = None,
-    schema: flags.Schema = None,
     output: flags.Output = "records",
     via: Annotated[
         str | None,
@@ -41,10 +40,8 @@ def ask(
     timeout: Annotated[
         float | None, Option(metavar="SECONDS", help="The time for one attempt.")
     ] = None,
-    unique: flags.Unique = False,
-    repair: flags.Repair = True,
-    validated: flags.Validated = False,
     quiet: flags.Quiet = False,
+    **given: Any,
 ) -> int:
     """Ask a model about each document, and write the records that fit.
 
@@ -69,18 +66,19 @@ def ask(
     from ..schema import Checking, load_schema
     from ..schema.example import blanks
 
-    if schema is None:
+    options = flags.as_options(given)
+    if (schema := options.pop("schema", None)) is None:
         raise SparkError("ask needs --schema, such as --schema 'vendor, total float'")
     if timeout is not None and not 0 < timeout < float("inf"):
         raise SparkError("--timeout must be more than 0")
-    task, paths = clean(task), files or []
+    task, paths, validated = clean(task), files or [], options["validated"]
     refuse_overlap(paths or ["-"], schema, log=log)
     shape = load_schema(schema, Checking(formats=True, validated=validated))
     shape.blanks = blanks(shape)
     model = Model(via if via is not None else os.environ.get("SPARK_VIA") or "llm", timeout)
     asker = Asker(
         model,
-        lambda: Parser(extract=True, schema=shape, unique=unique, repair=repair),
+        lambda: Parser(extract=True, schema=shape, **options),
         about_document(task, shape),
         tries,
     )
@@ -110,3 +108,6 @@ def ask(
         with finishing(stdout, view, lambda: report.finish(run.gave_up, run.is_complete)):
             run.ask_all(documents(paths, each_line), jobs)
     return max(report.codes)
+
+
+flags.add_options(ask, like=ask, repair=True)

@@ -32,7 +32,7 @@ def current(
     ] = "records",
     table: Annotated[bool, Option("--table", help="The same as --output table.")] = False,
     turn: Annotated[str | None, Option(metavar="NAME", help="Only this turn.")] = None,
-    with_turn: flags.WithTurn = False,
+    with_turn: Annotated[bool, flags.option("with_turn")] = False,
 ) -> int:
     """Print the latest version of each record, in first-seen order.
 

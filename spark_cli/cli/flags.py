@@ -1,73 +1,81 @@
-"""Every flag that more than one command takes, declared once."""
+"""The flags that several commands take. Those that are options come from `options.py`."""
 
-from typing import Annotated, Literal
+from collections.abc import Callable
+from dataclasses import Field, fields
+from inspect import Parameter, Signature, signature
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from ..options import Options
 from ..sinks.stdout import OutputFormat
-from ..sources.formats import NAMES, FormatName
+from ..sources.formats import FormatName
+from .shared import clean
 
 RecordFormat = Literal["records", "csv", "table"]
 
 Replies = Annotated[
     list[str] | None, Argument(metavar="[FILE]...", help="Replies. None, or -, is stdin.")
 ]
-Schema = Annotated[
-    str | None,
-    Option(
-        metavar="SPEC",
-        help="The shape of one record: 'name, age int', a JSON Schema (file or inline), or a "
-        "Pydantic model (file.py:Model, module:Model).",
-    ),
-]
 Output = Annotated[
     OutputFormat, Option(metavar="FORMAT", help="records, csv, table, events or sse.")
 ]
-Items = Annotated[
-    str | None,
-    Option(metavar="PATH", help="The records are the elements of this list: items, a.b or ."),
-]
-Last = Annotated[bool, Option("--last", help="Only the reply's last answer, once the reply ends.")]
-Unique = Annotated[bool, Option("--unique", help="Skip a record that the turn already has.")]
-Strict = Annotated[
-    bool, Option("--strict", help="Exit 1 on any problem or warning, or with no answer.")
-]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Only errors on stderr.")]
-WithFilename = Annotated[bool, Option("--with-filename", "-H", help="Put _file on each record.")]
-Repair = Annotated[
-    bool, Option("--repair/--no-repair", help="Mend JSON where one reading is plain.")
-]
-Partial = Annotated[bool, Option("--partial", help="Also stream the unfinished record, as events.")]
-Tools = Annotated[
-    list[str] | None,
-    Option(metavar="NAME", help="The records are the arguments of calls to this tool. Repeatable."),
-]
-WithTurn = Annotated[
-    bool, Option("--with-turn", help="Put _turn on each record, such as a batch's custom_id.")
-]
-Validated = Annotated[
-    bool,
-    Option("--validated", help="Write a Pydantic model's own form, after validators and defaults."),
-]
-Keys = Annotated[
-    list[str] | None,
-    Option(
-        metavar="FIELD", help="What identifies a record, to find repeats and revisions. Repeatable."
-    ),
-]
-From = Annotated[
-    FormatName, Option("--from", metavar="FORMAT", help=f"{', '.join(NAMES[:-1])} or {NAMES[-1]}.")
-]
-Prose = Annotated[
-    str | None, Option(metavar="FILE", help="Also write the prose, and nothing else.")
-]
-Save = Annotated[str | None, Option(metavar="FILE", help="Also write the transcript.")]
 Log = Annotated[str | None, Option(metavar="FILE", help="Also append to this log.")]
-Turn = Annotated[str | None, Option(metavar="NAME", help="Name the turn; with --log, continue it.")]
-Fences = Annotated[
-    list[str] | None,
-    Option(metavar="NAME", help="The block name to look for. Default: spark. Repeatable."),
-]
-ChunkSize = Annotated[
-    int | None, Option(metavar="N", min=1, help="Parse in pieces of up to N bytes.")
-]
+
+_OPTIONS = {each.name: each for each in fields(Options) if each.metadata}
+_FIRST = ("task", "files", "raw", "schema", "output", "via", "each_line", "quiet")
+
+
+def option(name: str) -> Any:
+    """An option's flag, for typer."""
+    declared, word = _OPTIONS[name], name.strip("_").replace("_", "-")
+    flag, has_opposite = (
+        declared.metadata["flag"],
+        declared.type is bool and declared.default is None,
+    )
+    spelling = f"--{word}/--no-{word}" if has_opposite else f"--{word}"
+    return Option(spelling, metavar=flag.metavar, help=flag.help)
+
+
+def _type_of(declared: Field[Any]) -> Any:
+    if declared.type in (bool, FormatName):
+        return declared.type
+    return list[str] | None if declared.default == () else str | None
+
+
+def add_options(command: Callable[..., int], like: Callable[..., int], **defaults: Any) -> None:
+    """Give a command the parameters of `like`, and a flag for each option that names it."""
+    options = [
+        Parameter(
+            name,
+            Parameter.KEYWORD_ONLY,
+            default=defaults.get(name, each.default or (False if each.type is bool else None)),
+            annotation=Annotated[_type_of(each), option(name)],
+        )
+        for name, each in _OPTIONS.items()
+        if command.__name__ in each.metadata["flag"].commands.split()
+    ]
+    own = [
+        each.replace(kind=Parameter.KEYWORD_ONLY)
+        for each in signature(like).parameters.values()
+        if each.kind is not Parameter.VAR_KEYWORD
+    ]
+    parameters = sorted(options + own, key=lambda each: (*_FIRST, each.name).index(each.name))
+    vars(command)["__signature__"] = Signature(parameters)
+    command.__annotations__ = {each.name: each.annotation for each in parameters}
+
+
+def as_options(flags: dict[str, Any]) -> dict[str, Any]:
+    """The flags that were given, as valid text. A schema may be a path, so it keeps its bytes."""
+    return {
+        name: value if name == "schema" else _cleaned(value)
+        for name, value in flags.items()
+        if value is not None
+    }
+
+
+def _cleaned(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [clean(each) for each in value]
+    return clean(value) if isinstance(value, str) else value

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Protocol
 
 from ..events import Event
+from ..options import Options
 from ..scanners.scan import LOST
 from ..signals import Signal
-from .options import Options
 from .values.delivery import Sink
 from .values.objects import ObjectReader
 

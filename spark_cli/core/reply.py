@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..events import Event, Prose, Reasoning
+from ..options import Options
 from ..scanners.faults import CUT_OFF
 from ..scanners.scan import LOST
 from ..signals import Signal
-from .options import Options
 from .records.recorder import Recorder
 from .text.emotion import EmotionSplitter
 from .text.fence import Scanner
@@ -45,7 +45,7 @@ class Reply:
             from .records import last
 
             self._last = last.LastAnswer(recorder)
-        if options.extract:
+        if options.policy.drops_terminal_escapes:
             from .text import escapes
 
             self._escapes = escapes.Escapes()
@@ -54,7 +54,7 @@ class Reply:
         self._reader = ObjectReader(self._sink, options, emit)
         self._scanner = Scanner(self, self._reader, options)
         self._splitter = ReasoningSplitter(
-            self._reasoning, self.prose if options.tools else self._scanner.feed
+            self._reasoning, self.prose if options.tool else self._scanner.feed
         )
         self._emotion = EmotionSplitter()
         self._newlines = Newlines()
@@ -77,9 +77,9 @@ class Reply:
     def take_call(self, signal: Signal) -> None:
         if signal.type == "call":
             tool, options = signal.text.decode(), self._options
-            if not (tool in options.tools if options.tools else options.extract):
+            if not (tool in options.tool if options.tool else options.policy.reads_every_call):
                 self._unread_tool = self._unread_tool or tool
-                self._recorder.clues.add("tools", (tool,))
+                self._recorder.clues.add("tool", (tool,))
                 return
             if not self._calls:
                 from . import calls

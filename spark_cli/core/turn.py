@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from ..events import End, Event, Reasoning, Reset, Usage
+from ..options import Options
 from ..signals import Signal
-from .options import Options
 from .records.hints import Clues, as_flags, find_hint
 from .records.recorder import Recorder
 from .reply import Outcome, Reply
@@ -66,7 +66,7 @@ class Turn:
         gave_nothing = counts.records + counts.duplicates == 0
         answer = (
             Answer(not gave_nothing or recorder.said_none, outcome.has_drafts)
-            if options.extract
+            if options.policy.needs_answer
             else None
         )
         if not failures and gave_nothing and (reason := self._what_is_missing(outcome)):
@@ -87,13 +87,15 @@ class Turn:
             return f"the reply calls the tool {outcome.unread_tool}, which only --tool reads"
         if (
             (recorder.said_none or recorder.counts.rejected)
-            if options.extract
+            if options.policy.needs_answer
             else outcome.read_json
         ):
             return None
-        if options.tools:
-            return f"the reply has no call to {' or '.join(options.tools)}"
-        missing = "JSON answer" if options.extract else f"{' or '.join(options.fences)} block"
+        if options.tool:
+            return f"the reply has no call to {' or '.join(options.tool)}"
+        missing = (
+            "JSON answer" if options.policy.needs_answer else f"{' or '.join(options.fence)} block"
+        )
         return f"the reply has no {missing}"
 
     def _start_reply(self) -> None:

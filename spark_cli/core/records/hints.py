@@ -7,14 +7,14 @@ from typing import Any, Literal
 
 from ...errors import SparkError
 from ...jsonio import Object
-from ..options import Options
+from ...options import Options
 
-Flag = Literal["anywhere", "tools", "items", "repair", "raw"]
+Flag = Literal["anywhere", "tool", "items", "repair", "raw"]
 Change = tuple[Flag, Any]
 Trial = Callable[[Options], "Clues | None"]
 """Reads the reply again with other options. Returns None if that gives records."""
 
-_LIKELIEST_FIRST: tuple[Flag, ...] = ("anywhere", "tools", "items", "repair", "raw")
+_LIKELIEST_FIRST: tuple[Flag, ...] = ("anywhere", "tool", "items", "repair", "raw")
 _MOST_CLUES = 8
 _MOST_TRIALS = 10
 
@@ -57,7 +57,7 @@ def as_flags(changes: list[Change]) -> str | None:
     for flag, value in changes:
         words += (
             ["--tool", *value]
-            if flag == "tools"
+            if flag == "tool"
             else ["--items", value]
             if flag == "items"
             else [f"--{flag}"]

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from ...errors import SparkError
 from ...events import Counts, Event, Problem, ProblemKind, Record, RecordLines
 from ...jsonio import Object, dumps, loads_spelled
+from ...options import Options
 from ...scanners.faults import Fault
 from ...scanners.scan import BACKSLASH, Buffer, excerpt
-from ..options import Options
 from . import vocabulary
 from .hints import Clues
 from .ledger import Contents, Ledger, by_fields
@@ -33,7 +33,7 @@ class Recorder:
         """Records that this turn had before the present reply."""
         self.said_none = False
         """The reply gave an empty list or block."""
-        self.absent_keys = set(options.keys)
+        self.absent_keys = set(options.key)
         """The `--key` fields that no record of this reply has had."""
         self.main_problem: Problem | None = None
         self.only_json = False
@@ -46,7 +46,7 @@ class Recorder:
         self._ledger = (
             Ledger(
                 by_fields(
-                    [self._renamed(key, {"_id", "_revises", "_file"}) for key in options.keys]
+                    [self._renamed(key, {"_id", "_revises", "_file"}) for key in options.key]
                 ),
                 "_",
             )
@@ -54,13 +54,13 @@ class Recorder:
             else Ledger(vocabulary.key_of, "")
         )
         self._is_plain = options.raw and not (
-            options.keys or options.schema or options.unique or options.repair
+            options.key or options.schema or options.unique or options.repair
         )
 
     def new_reply(self, same_turn: bool) -> None:
         self.earlier = self.earlier + self.counts.records if same_turn else 0
         self.counts, self.clues, self.said_none = Counts(), Clues(), False
-        self.absent_keys, self.main_problem = set(self._options.keys), None
+        self.absent_keys, self.main_problem = set(self._options.key), None
         if not same_turn:
             self._ledger.new_turn()
             self._contents = self._contents and Contents()
@@ -148,7 +148,7 @@ class Recorder:
         fit = schema.check(value, options.repair)
         if (
             fit.faults
-            and options.extract
+            and options.policy.opens_wrappers
             and options.repair
             and (inner := schema.unwrap(value)) is not None
         ):
@@ -182,7 +182,7 @@ class Recorder:
     def _keep(
         self, value: Object, line: int, written: bytes | None, size: int, instance: Any = None
     ) -> None:
-        is_keyed, original = bool(self._options.keys), value
+        is_keyed, original = bool(self._options.key), value
         if is_keyed or self.labels:
             value, written = self._make_room(value, line), None
         if is_keyed:
@@ -218,7 +218,7 @@ class Recorder:
 
     def _make_room(self, value: Object, line: int) -> Object:
         """Move aside the model's own fields that have the names of those that spark adds."""
-        added = {"_file", *self.labels, *(("_id", "_revises") if self._options.keys else ())}
+        added = {"_file", *self.labels, *(("_id", "_revises") if self._options.key else ())}
         names = {name: self._renamed(name, added) for name in value}
         for old, new in names.items():
             if old != new:

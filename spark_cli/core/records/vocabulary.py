@@ -2,10 +2,10 @@
 
 import json
 import re
-from functools import lru_cache
 from typing import Any
 
 from ...jsonio import Object
+from ...languages import language_tag
 
 KINDS = frozenset({"line", "expression", "card", "relay", "answer", "root"})
 
@@ -15,7 +15,6 @@ FIELDS = """id kind type n source translation pronunciation note use root expres
 _TEXT = frozenset({"source", "translation", "pronunciation", "note", "use"})
 _ROOT_TEXT = _TEXT | {"root", "expression"}
 _LANGUAGES = frozenset({"language", "translation_language"})
-_TAG = re.compile(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{1,8}){0,12}")
 _WHOLE_NUMBER = re.compile(r"\s*([+-]?\d{1,4000})(?:\.0*)?\s*")
 
 
@@ -81,12 +80,6 @@ def key_of(record: Object) -> str | None:
     if kind == "root":
         return f"root {record['root']!r} {record.get('expression')!r}"
     return f"{kind} {record['source_key']}" if "source_key" in record else None
-
-
-@lru_cache(maxsize=256)
-def language_tag(text: str) -> str | None:
-    text = text.strip()
-    return text.replace("_", "-") if _TAG.fullmatch(text) else None
 
 
 def _whole_number(item: Any) -> int | None:

@@ -10,9 +10,9 @@ from typing import NamedTuple, Protocol
 
 from ...events import ProblemKind
 from ...jsonio import MAX_BYTES
+from ...options import Options
 from ...scanners.faults import TOO_MUCH_HELD, Fault
 from ...scanners.scan import LOOKAHEAD, NEWLINE, OPEN_OBJECT, Buffer, run_of, spaces, width
-from ..options import Options
 from ..values.objects import ObjectReader
 from ..values.unread import Place
 from .block import Block, Opening, Reopened
@@ -78,11 +78,11 @@ class _RestOfLine(NamedTuple):
 class Scanner:
     def __init__(self, sink: Sink, reader: ObjectReader, options: Options) -> None:
         self.cursor = Cursor()
-        self._finder = Finder(sink, options.anywhere, takes_any_list=options.extract)
+        self._finder = Finder(sink, options.anywhere, takes_any_list=options.policy.reads_any_list)
         self._sink = sink
         self._reader = reader
         self._anywhere = options.anywhere
-        self._names = frozenset(name.casefold() for name in options.fences)
+        self._names = frozenset(name.casefold() for name in options.fence)
         self._wanted = self._names | _JSON_FENCES if options.anywhere else self._names
         self._reopeners = self._names | {"json", "jsonl"}
         self._state: Block | Unfenced | Doubtful | _Code | _ClosedOnce | _RestOfLine | None = None

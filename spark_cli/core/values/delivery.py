@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from ...events import Partial, ProblemKind
 from ...jsonio import Object, dig, dumps, loads, loads_spelled
+from ...options import Options
 from ...scanners import faults
 from ...scanners.faults import Fault
 from ...scanners.scan import Buffer
 from ...scanners.whole import is_shallow
-from ..options import Options
 
 if TYPE_CHECKING:
     from .partial import Preview
@@ -77,7 +77,7 @@ class Delivery:
     def element(self, value: Any, line: int, text: bytes, as_written: bool) -> None:
         if isinstance(value, dict):
             self.sink.object(value, line, text, as_written)
-        elif self.options.extract:
+        elif self.options.policy.reads_any_list:
             self.sink.object({"value": value}, line, b'{"value":%s}' % text, as_written)
         else:
             self.sink.malformed(line, faults.BAD_ELEMENT, text)
@@ -103,9 +103,7 @@ class Delivery:
 
     def _is_envelope(self, value: Any, line: int, text: bytes) -> bool:
         """Detection misses a provider's body that follows a log line, or is in a fence."""
-        from ...sources.formats import envelope_name
-
-        if name := isinstance(value, dict) and envelope_name(value):
+        if name := isinstance(value, dict) and self.options.envelope_name(value):
             reason = f"a provider's envelope is no record: use --from {name}, or else --from text"
             self.sink.problem("dropped", line, reason, text)
         self.expects_envelope = bool(name)

@@ -158,7 +158,9 @@ class ListReader:
             brackets.tangled = True
         # A list of loosely written strings can be mended only as a whole.
         is_loose = (
-            self._delivery.options.extract and not self._has_containers and data[0] in b"\"'\xe2"
+            self._delivery.options.policy.reads_any_list
+            and not self._has_containers
+            and data[0] in b"\"'\xe2"
         )
         if is_loose or (
             self._indent is None and (not is_bracketed or brackets.tangled or end > limit)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from ...events import Partial
 from ...jsonio import LONG_TEXT, MAX_BYTES
+from ...options import Options
 from ...scanners import faults
 from ...scanners.scan import (
     COMMA,
@@ -18,7 +19,6 @@ from ...scanners.scan import (
     width,
 )
 from ...scanners.whole import are_objects, leading_objects, one_object, split_object_lines
-from ..options import Options
 from .delivery import Delivery, Sink
 from .states import (
     AFTER_VALUE,
@@ -82,7 +82,7 @@ class ObjectReader:
         self._delivery.is_fenced = setting in ("named fence", "other fence")
         self._text.indent, self._text.leads_line, self._last = indent, True, 0
         self._value.forget_damage()
-        self._delivery.expects_envelope = self._options.detects_format and setting in (
+        self._delivery.expects_envelope = setting in (
             "other fence",
             "prose",
         )
@@ -296,7 +296,7 @@ class ObjectReader:
 
     def ends_before_line(self, broken: Broken, indent: int, first: int) -> bool | None:
         ends = ends_before_line(broken, indent, first)
-        is_for_spark = self._setting == "named fence" and not self._options.extract
+        is_for_spark = self._setting == "named fence" and self._options.policy.expects_object_a_line
         if ends and first == OPEN_OBJECT and not is_for_spark:
             is_nested = is_nested_though_flat(broken, self._text.data, commas_count=True)
             return None if is_nested is None else not is_nested

@@ -42,8 +42,3 @@ def formats() -> dict[str, "type[Format]"]:
 
 def format_of(payload: Object) -> str | None:
     return next((name for name, known in formats().items() if known.recognises(payload)), None)
-
-
-def envelope_name(value: Object) -> str | None:
-    """`format_of` for an object in the middle of a text, where a transcript's lines don't count."""
-    return None if (name := format_of(value)) == "events" else name

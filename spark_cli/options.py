@@ -1,0 +1,173 @@
+"""The options, each declared once for Python and for the commands, and checked once.
+
+`typed.py` repeats their names for type checkers, and a test keeps the two in step.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from .errors import SparkError
+from .events import Mode
+from .jsonio import Object
+from .languages import language_tag
+from .sources.formats import NAMES, FormatName, format_of
+
+if TYPE_CHECKING:
+    from .schema import Schema
+
+
+class Policy(NamedTuple):
+    """How `extract` differs from `parse`, beyond the defaults of its flags."""
+
+    needs_answer: bool = False
+    """A reply with no answer, or with anything rejected, has failed."""
+    reads_any_list: bool = False
+    """A list gives its elements, and one that is no object becomes `{"value": …}`."""
+    opens_wrappers: bool = False
+    reads_every_call: bool = False
+    drops_terminal_escapes: bool = False
+    asserts_formats: bool = False
+    waits_for_late_values: bool = False
+    """A value that comes after much prose may be a draft."""
+    reads_answer_left_in_reasoning: bool = False
+    expects_object_a_line: bool = False
+    """In a named block, an object that starts its line is a record whatever stands above it."""
+
+
+PARSE = Policy(expects_object_a_line=True)
+EXTRACT = Policy(
+    needs_answer=True,
+    reads_any_list=True,
+    opens_wrappers=True,
+    reads_every_call=True,
+    drops_terminal_escapes=True,
+    asserts_formats=True,
+    waits_for_late_values=True,
+    reads_answer_left_in_reasoning=True,
+)
+
+
+class Flag(NamedTuple):
+    help: str
+    metavar: str | None
+    commands: str
+
+
+def _flag(
+    default: Any, help: str, metavar: str | None = None, commands: str = "extract parse"
+) -> Any:
+    return field(default=default, metadata={"flag": Flag(help, metavar, commands)})
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Options:
+    """Takes what a user gives, and holds it in the types that are declared here."""
+
+    raw: bool = _flag(
+        False, "Keep every object as it is: no vocabulary, ids or skipping.", commands="parse"
+    )
+    schema: "Schema | None" = _flag(
+        None,
+        "The shape of one record: 'name, age int', a JSON Schema (file or inline), or a "
+        "Pydantic model (file.py:Model, module:Model).",
+        "SPEC",
+        commands="extract parse ask",
+    )
+    anywhere: bool = _flag(
+        False, "Also read json and unnamed fences, and unfenced JSON.", commands="parse"
+    )
+    items: str | None = _flag(
+        None, "The records are this list's elements, or this object: items, a.b or .", "PATH"
+    )
+    last: bool = _flag(False, "Only the reply's last answer, once the reply ends.")
+    unique: bool = _flag(
+        False, "Skip a record that the turn already has.", commands="extract parse ask"
+    )
+    strict: bool = _flag(False, "Exit 1 on any problem or warning, or with no answer.")
+    repair: bool = _flag(
+        None, "Mend JSON where one reading is plain.", commands="extract parse ask"
+    )
+    partial: bool = _flag(False, "Also stream the unfinished record, as events.")
+    tool: tuple[str, ...] = _flag(
+        (), "The records are the arguments of calls to this tool. Repeatable.", "NAME"
+    )
+    key: tuple[str, ...] = _flag(
+        (), "What identifies a record, to find repeats and revisions. Repeatable.", "FIELD"
+    )
+    validated: bool = _flag(
+        False,
+        "Write a Pydantic model's own form, after validators and defaults.",
+        commands="extract parse ask",
+    )
+    with_turn: bool = _flag(False, "Put _turn on each record, such as a batch's custom_id.")
+    from_: FormatName = _flag("auto", f"{', '.join(NAMES[:-1])} or {NAMES[-1]}.", "FORMAT")
+    fence: tuple[str, ...] = _flag(
+        (), "The block name to look for. Default: spark. Repeatable.", "NAME"
+    )
+    about: str | None = _flag(None, "Put about on each record that has none.", "ID", "parse")
+    target_language: str | None = _flag(None, "Put target_language on each record.", "TAG", "parse")
+    turn: str | None = _flag(None, "Name the turn; with --log, continue it.", "NAME")
+    extract: bool = False
+    filename: str | None = None
+    context: Any = None
+
+    def __post_init__(self) -> None:
+        self.policy = EXTRACT if self.extract else PARSE
+        self.anywhere = self.anywhere or self.extract
+        self.raw = self.raw or self.extract or self.schema is not None
+        self.repair = self.extract if self.repair is None else self.repair
+        self.fence = _several(self.fence) or ("spark",)
+        self.key, self.tool = _several(self.key), _several(self.tool)
+        if self.schema is not None or self.validated:
+            from .schema import Checking, load_schema
+
+            checking = Checking(self.policy.asserts_formats, self.context, self.validated)
+            self.schema = load_schema(self.schema, checking)
+        if (language := self.target_language) is not None:
+            self.target_language = language_tag(language)
+            if not self.target_language:
+                raise SparkError(
+                    f"--target-language takes a tag, such as ko or es-ES, not {language!r}"
+                )
+        self._check()
+
+    def _check(self) -> None:
+        for name in self.fence:
+            check_fence_name(name)
+        if self.key and not self.raw:
+            raise SparkError("--key needs --raw or --schema: the vocabulary has keys of its own")
+        if self.raw and (self.about is not None or self.target_language is not None):
+            raise SparkError("--about and --target-language don't go with --raw or --schema")
+        if self.last and self.partial:
+            raise SparkError("--partial doesn't go with --last, which waits for the reply's end")
+        if self.items is not None and self.items != ".":
+            steps = self.items.removeprefix(".").split(".")
+            if not all(steps) or self.items.endswith("]"):
+                raise SparkError(f"--items takes a path like items, a.b or ., not {self.items!r}")
+
+    @property
+    def item_path(self) -> list[str] | None:
+        return None if self.items is None else [step for step in self.items.split(".") if step]
+
+    @property
+    def opens_lists(self) -> bool:
+        return self.policy.reads_any_list or bool(self.schema and self.schema.is_list)
+
+    @property
+    def mode(self) -> Mode:
+        return "keyed" if self.key else "raw" if self.raw else "vocabulary"
+
+    def envelope_name(self, value: Object) -> str | None:
+        """The format of a provider's body that detection missed. A transcript's line is none."""
+        name = format_of(value) if self.from_ == "auto" else None
+        return None if name == "events" else name
+
+
+def check_fence_name(name: str) -> None:
+    if name.split() != [name] or not set(name).isdisjoint("`{["):
+        raise SparkError(f"--fence takes one word, such as spark, not {name!r}")
+
+
+def _several(names: str | Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)

@@ -1,0 +1,45 @@
+"""Imports point down: a part of the package imports only from the layers below its own."""
+
+import ast
+from importlib.util import resolve_name
+
+from support import ROOT
+
+LAYERS = """
+    jsonio languages
+    events
+    errors signals
+    utf8 scanners
+    repair schema sources
+    options
+    core
+    typed
+    parser prompt
+    streaming
+    sinks
+    __init__
+    ask
+    cli
+    __main__
+"""
+LAYER_OF = {
+    part: number for number, layer in enumerate(LAYERS.splitlines()) for part in layer.split()
+}
+
+
+def imports():
+    """Each part with a part that it imports, be it late or only for type checkers."""
+    for path in (ROOT / "spark_cli").rglob("*.py"):
+        names = path.relative_to(ROOT).with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                module = resolve_name("." * node.level + (node.module or ""), ".".join(names[:-1]))
+                yield names[1], [*module.split("."), "__init__"][1]
+
+
+def test_imports_point_down():
+    assert {(a, b) for a, b in imports() if a != b and LAYER_OF[a] <= LAYER_OF[b]} == set()
+
+
+def test_the_core_knows_no_wire_format():
+    assert ("core", "sources") not in set(imports())
