@@ -31,6 +31,16 @@ MENDED = [
     ('{"a": "a 5" nail"}', {"a": 'a 5" nail'}, "stray"),
     ('{"a": "C:\\Users\\me"}', {"a": "C:\\Users\\me"}, "bad escape"),
     ('{"a": -02, "b": 0., "c": .0, "d": +1}', {"a": -2, "b": 0.0, "c": 0.0, "d": 1}, "number"),
+    ('{"a": "x”, "b": ["y”], "c”: 1}', {"a": "x", "b": ["y"], "c": 1}, "curly quotes"),
+    ('{"a": "say “x”, “y”", "b": "5”, ",}', {"a": "say “x”, “y”", "b": "5”, "}, "trailing comma"),
+    ('{"a": "es ist „nass", sagt er", "b": 1}', {"a": 'es ist „nass", sagt er', "b": 1}, "stray"),
+    ('{"a": "„nass“", "b": "„x",}', {"a": "„nass“", "b": "„x"}, "trailing comma"),
+    ('{"a": [{"b": [1}]], "c": 2}', {"a": [{"b": [1]}], "c": 2}, "swapped"),
+    ('{"a": [{"b": 1]}, "c": 2}', {"a": [{"b": 1}], "c": 2}, "swapped"),
+    ('{"a": [{"b": 1}}, {"b": 2}]}', {"a": [{"b": 1}, {"b": 2}]}, "closer"),
+    (r'{"a\_b": "x\_y\tz"}', {"a_b": "x_y\tz"}, "bad escape"),
+    (r'{"a": "x\_y"}', {"a": r"x\_y"}, "bad escape"),
+    ('{\n  "a": {"b": 1, "c": 2}\n', {"a": {"b": 1, "c": 2}}, "closer"),
     ('{"a": [{]}', {"a": [{}]}, "closer"),
     ('{"a": ["x]}', {"a": ["x"]}, "unclosed string"),
     ('{"a": [{"b": 1], "c": 2}', {"a": [{"b": 1}], "c": 2}, "closer"),
@@ -99,6 +109,22 @@ def test_a_plain_slip_is_mended_and_reported_at_its_line(text, value, slip):
     assert (kind, line, result.end.exit_code) == ("repaired", 2, 0)
     assert slip in reason
     assert raw(block(text)).records == []
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ('{"a": {"b": 1, "c": 2}', {"a": {"b": 1, "c": 2}}),
+        ('{"a": {"b": {"c": 1, "d": 2}, "e": 3}', {"a": {"b": {"c": 1, "d": 2}, "e": 3}}),
+        ('{"a": [[1, 2, [3]]}', {"a": [[1, 2, [3]]]}),
+        ('{\n"a": {\n"b": 1,\n"c": 2\n}', {"a": {"b": 1, "c": 2}}),
+        ('{"a": {"b": {"c": 1}}, "d": 2}}', {"a": {"b": {"c": 1}}, "d": 2}),
+        ('{"a": "x"]}', {"a": "x"}),
+    ],
+)
+def test_a_closer_with_two_places_gets_a_warning(text, value):
+    result = raw(block(text), repair=True)
+    assert (result.records, [p.kind for p in result.problems]) == ([value], ["repaired", "warning"])
 
 
 @pytest.mark.parametrize("text", REFUSED)

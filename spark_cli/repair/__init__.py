@@ -12,6 +12,8 @@ MAX_LENGTH = 1 << 20
 class Mended(NamedTuple):
     texts: list[bytes]
     slips: list[str]
+    is_guess: bool
+    """A closer was added or dropped, and another place for that would have fitted too."""
 
 
 def mend(broken: bytes, went_on: bool, is_fenced: bool = False) -> Mended | None:
@@ -27,7 +29,8 @@ def mend(broken: bytes, went_on: bool, is_fenced: bool = False) -> Mended | None
     try:
         tokens = without_outer_braces(lexer.tokens(), is_fenced, slips)
         # A comment may have swallowed a closer, so after one no closer is mended.
-        texts = Builder(went_on and not lexer.has_comment, slips).build(tokens)
+        builder = Builder(went_on and not lexer.has_comment, slips)
+        texts = builder.build(tokens)
     except Refusal:
         return None
-    return Mended(texts, list(dict.fromkeys(slips))) if slips else None
+    return Mended(texts, list(dict.fromkeys(slips)), builder.is_guess) if slips else None

@@ -27,19 +27,19 @@ _PATH = re.compile(
 )
 
 
-def shows_no_escaping(body: str, is_key: bool) -> bool:
+def shows_no_escaping(body: str, is_markdown: bool) -> bool:
     """A bad escape shows it, and so does a LaTeX command that starts like a good one."""
     for escape in _ESCAPE.finditer(body):
         code, start = escape[1], escape.start(1)
-        if code not in _MEANINGS and len(code) == 1 and not (is_key and code == "_"):
+        if code not in _MEANINGS and len(code) == 1 and not (is_markdown and code == "_"):
             return True
         if code in "bftr" and _COMMAND.match(body, start):
             return True
     return False
 
 
-def unescape(body: str, is_key: bool, is_literal: bool) -> str:
-    """With `is_literal`, the model wasn't escaping."""
+def unescape(body: str, is_markdown: bool, is_literal: bool) -> str:
+    """With `is_literal`, the model wasn't escaping. With `is_markdown`, `\\_` stands for `_`."""
     in_paths = (
         {at for path in _PATH.finditer(body) for at in range(*path.span())} if is_literal else set()
     )
@@ -50,7 +50,7 @@ def unescape(body: str, is_key: bool, is_literal: bool) -> str:
             return escape[0]
         if len(code) == 5:
             return chr(int(code[1:], 16))
-        if is_key and code == "_":
+        if is_markdown and code == "_":
             return code
         require(not _OTHER_LANGUAGE.match(body, start))
         is_command = is_literal and (code in "bf" or (code in "nrt" and _is_command(body, start)))

@@ -11,8 +11,12 @@ from .refusal import Refusal, require
 QUOTES = {'"': '"', "'": "'", "“": '”“"', "”": '”“"', "‘": "’‘'"}
 """For each opening quote, those that can close it."""
 
-_SPECIAL = re.compile(r"""\\.|["'“”‘’]""", re.DOTALL)
+_SPECIAL = re.compile(r"""\\.|["'“”‘’„]""", re.DOTALL)
 _JSON_GOES_ON = re.compile(r"""[^\S\r\n]*(?:[,:，：}\]\r\n]|\Z|/[/*])|[ \t]+["'“‘#{\[]""")
+_JSON_SURELY_GOES_ON = re.compile(
+    r"""\s*(?:[,，]\s*["“{\[}\]]|[:：]\s*(?:["“{\[\d-]|true|false|null)|[}\]]+\s*(?:[,}\]]|\Z))"""
+)
+_CLEAN_REST = re.compile(r'(?:[^"\\\n]|\\.){0,2000}"(?=[^\S\n]*(?:[,:}\]\n]|\Z))')
 _KEY_AND_EQUALS = re.compile(r"""(["'])([\w -]{1,80})\1(?= ?=)""")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _LOOKS_LIKE_A_MEMBER = re.compile(r"""["'”’]\s*,\s*["'“‘][^"'”’]*["'”’]\s*:""")
@@ -40,6 +44,8 @@ def read_string(
     body = text[start + 1 : end]
     if strays:
         slips.append("stray quotes in a string")
+    if text[start] == '"' != text[end]:
+        slips.append("curly quotes")
     if text[start] != '"':
         require(not _LOOKS_LIKE_A_MEMBER.search(body))
     if text[start] != "'" and "\\'" in body.replace("\\\\", ""):
@@ -50,14 +56,22 @@ def read_string(
 def _find_end(text: str, start: int) -> tuple[int | None, int]:
     """Where the closing quote is, and how many strays come before it."""
     strays, quotation = 0, None
+    curly = ""
+    """The curly quote that has opened a quotation in the string, until that is closed."""
     for match in _SPECIAL.finditer(text, start + 1):
         mark, at = match[0], match.start()
         if mark not in QUOTES[text[start]]:
+            if mark == "”" and text[start] == '"' and not curly and _ends_with_curly(text, at):
+                return at, strays
+            if mark in "„“”":
+                curly = "" if mark == "”" or (curly, mark) == ("„", "“") else mark
             continue
         before, after = text[at - 1], text[at + 1 : at + 2]
         in_word = before.isalnum() and after.isalpha()
         if mark in "'’" and in_word:
             pass
+        elif curly == "„" and not _JSON_SURELY_GOES_ON.match(text, at + 1) and after != "\n":
+            curly = ""
         elif quotation is not None:
             quoted = text[quotation:at]
             if after == " " and text[at + 2 : at + 3].isalpha():  # As in: the "End," they say.
@@ -71,6 +85,11 @@ def _find_end(text: str, start: int) -> tuple[int | None, int]:
             quotation = at + 1
         strays += 1
     return None, strays
+
+
+def _ends_with_curly(text: str, at: int) -> bool:
+    """Whether a `”` ends a string that `"` opened: JSON follows it, and no plainer end does."""
+    return bool(_JSON_SURELY_GOES_ON.match(text, at + 1)) and not _CLEAN_REST.match(text, at + 1)
 
 
 def _checked(body: str, slips: list[str]) -> str:

@@ -77,11 +77,14 @@ class Lexer:
 
     def _read_strings(self) -> None:
         strings = [(at, body, self._tokens[at].kind == "key") for at, body in self._bodies.items()]
-        is_literal = any("\\" in body and shows_no_escaping(body, key) for _, body, key in strings)
+        is_markdown = any(is_key and "\\_" in body for _, body, is_key in strings)
+        is_literal = any(
+            "\\" in body and shows_no_escaping(body, is_markdown) for _, body, _ in strings
+        )
+        if is_literal or is_markdown:
+            self._slips.append("a bad escape")
         for at, body, is_key in strings:
-            if is_literal or (is_key and "\\_" in body):
-                self._slips.append("a bad escape")
-            value = unescape(body, is_key, is_literal) if "\\" in body else body
+            value = unescape(body, is_markdown, is_literal) if "\\" in body else body
             json = dumps(value).decode() + ":" * is_key
             self._tokens[at] = self._tokens[at]._replace(json=json)
 
