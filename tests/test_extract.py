@@ -180,6 +180,34 @@ def test_an_empty_field_is_not_an_empty_answer():
     assert extract('{"dogs": []}', schema="name, tags str[]").end.exit_code == 0
 
 
+@pytest.mark.parametrize("form", ["%s\n", "```json\n%s\n```\n", "```spark\n%s\n```\n"])
+@pytest.mark.parametrize(
+    ("wrapper", "path"),
+    [
+        (f'{{"rows": [{A}], "n": 1}}', "rows"),
+        (f'{{"name": "f", "arguments": {A}}}', "arguments"),
+        (json.dumps({"id": 7, "function": {"name": "f", "arguments": A}}), "function.arguments"),
+    ],
+)
+def test_the_hint_names_the_path_into_a_wrapper(form, wrapper, path):
+    assert extract(form % wrapper, schema="a int").end.hint == f"--items {path}"
+    assert extract(form % wrapper, schema="a int", items=path).records == [{"a": 1}]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "string", "value"),
+    [
+        ({"type": "array", "items": {"type": "integer"}}, '[1, "2"]', [1, 2]),
+        ({"anyOf": [{"type": "object"}, {"type": "null"}]}, A, {"a": 1}),
+        ({"type": "object"}, "[1]", None),
+        ({"type": "string"}, A, A),
+    ],
+)
+def test_json_in_a_string_is_read_where_the_schema_wants_it(wanted, string, value):
+    result = extract(json.dumps({"v": string}), schema={"properties": {"v": wanted}})
+    assert result.records == ([] if value is None else [{"v": value}])
+
+
 def test_parse_offers_extract_and_its_hint_works_in_a_shell():
     reply = f'Sure:\n```json\n{{"it\'s": [{A}],}}\n```\n'
     first = spark("parse", "--schema", "a int", input=reply).stderr.splitlines()[-1]

@@ -75,7 +75,7 @@ class Turn:
         end.emotion, end.usage = outcome.emotion, self._usage
         end.main_problem = recorder.main_problem
         end.absent_keys = [] if gave_nothing else sorted(recorder.absent_keys)
-        if gave_nothing and not (answer and answer.is_given):
+        if gave_nothing and (counts.rejected or not (answer and answer.is_given)):
             changes = find_hint(options, self._clues(outcome.read_json), self._try)
             end.hint = as_flags(changes)
             end.suits_extract = "anywhere" in dict(changes)

@@ -2,10 +2,11 @@
 
 import re
 from contextlib import suppress
+from typing import Any
 
 import orjson
 
-from ..jsonio import LONG_TEXT, MAX_DEPTH, Object, loads_clean, reader_for
+from ..jsonio import LONG_TEXT, MAX_DEPTH, Object, loads, loads_clean, reader_for
 from .scan import RETURN, Buffer
 
 _ALWAYS_SHALLOW = 2 * MAX_DEPTH  # No text this short can nest too deep.
@@ -35,6 +36,15 @@ def one_object(text: bytes) -> Object | None:
     except ValueError:
         return None
     return value if is_shallow(text) else None
+
+
+def container_in(string: str) -> Object | list[Any] | None:
+    """The object or list that a string holds as JSON text, if it holds one."""
+    try:
+        value = loads(text := string.encode())
+    except ValueError:
+        return None
+    return value if isinstance(value, dict | list) and is_shallow(text) else None
 
 
 def split_object_lines(text: bytes) -> list[bytes]:

@@ -13,6 +13,8 @@ from .shape import Shape
 
 MOST_FAULTS = 20
 _LONGEST_REASON = 200
+_MOST_ROUNDS = 2
+"""An object that was written as a string may have slips of its own."""
 
 
 class Checking(NamedTuple):
@@ -60,10 +62,15 @@ class Schema:
         if value in self.blanks:
             return Fit(value, ["this is only the example from the prompt"])
         fit = self._check(value)
-        if fit.faults and repair:
-            data, mends = mended(value, self._validator)
-            if mends:
-                return self._check(data)._replace(mends=mends)
+        mends: list[str] = []
+        for _ in range(_MOST_ROUNDS if repair else 0):
+            if not fit.faults:
+                break
+            value, more = mended(value, self._validator)
+            if not more:
+                break
+            mends += more
+            fit = self._check(value)._replace(mends=mends)
         return fit
 
     def fits_document(self, value: Object) -> bool:

@@ -1,4 +1,6 @@
-"""Repairs that take a schema: `"42"` where it asks for a number, `"High"` where it lists `high`."""
+"""Repairs that take a schema: `"42"` where it asks for a number, `"High"` where it lists `high`,
+and `"[1]"` where it asks for a list.
+"""
 
 import re
 from collections.abc import Sequence
@@ -11,13 +13,21 @@ from typing import Any, NamedTuple
 from jsonschema_rs import ValidationError, Validator
 
 from ..jsonio import Object, dumps, loads, pointer
+from ..scanners.scan import excerpt
+from ..scanners.whole import container_in
 
 _QUOTED_SCALAR = re.compile(
     r"true|false|-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?(?:[eE][+-]?[0-9]{1,2})?"
 )
 _MOST_ITEMS = 20_000
 _LONGEST_STRING = 1 << 18
-_TYPES = {bool: {"boolean"}, int: {"integer", "number"}, float: {"number"}}
+_TYPES = {
+    bool: {"boolean"},
+    int: {"integer", "number"},
+    float: {"number"},
+    dict: {"object"},
+    list: {"array"},
+}
 
 
 class _Mend(NamedTuple):
@@ -36,7 +46,7 @@ def mended(value: Object, validator: Validator) -> tuple[Object, list[str]]:
     for path, new in mends.items():
         parent = _at(data, path[:-1])
         notes.append(
-            f"{pointer(path)}: {dumps(parent[path[-1]]).decode()} became {dumps(new).decode()}"
+            f"{pointer(path)}: {excerpt(dumps(parent[path[-1]]))} became {excerpt(dumps(new))}"
         )
         parent[path[-1]] = new
     return data, notes
@@ -81,7 +91,10 @@ def _mends_for(error: ValidationError, value: Object) -> list[_Mend] | None:
         return None
     scalars = [loads(text.encode())] if _QUOTED_SCALAR.fullmatch(text) else []
     if error.kind.name == "type":
-        fitting = [each for each in scalars if _types_of(each) & set(kind["types"])]
+        written = _at(value, path)  # The error may have only its start.
+        container = container_in(written) if isinstance(written, str) else None
+        readings = scalars if container is None else [container]
+        fitting = [each for each in readings if _types_of(each) & set(kind["types"])]
     else:
         options = kind["options"] if error.kind.name == "enum" else [kind["expected_value"]]
         fitting = [

@@ -33,10 +33,21 @@ class Clues:
         """An object that didn't fit may only wrap the real records."""
         for name, item in value.items():
             if isinstance(item, list) and item and isinstance(item[0], dict):
-                if name.isprintable() and len(name) <= 80:
-                    self.add("items", path + name)
+                self._add_path(path + name)
             elif isinstance(item, dict) and not path:
-                self.add_lists_in(item, f"{name[:80]}.")
+                self.add_lists_in(item, f"{name}.")
+
+    def add_objects_in(self, value: Object, path: str = "") -> None:
+        """It may also wrap a single one, as a tool call does that is written as text."""
+        for name, item in value.items():
+            if isinstance(item, dict) or (isinstance(item, str) and item.startswith('{"')):
+                self._add_path(path + name)
+            if isinstance(item, dict) and not path:
+                self.add_objects_in(item, f"{name}.")
+
+    def _add_path(self, path: str) -> None:
+        if path.isprintable() and len(path) <= 160:
+            self.add("items", path)
 
 
 def find_hint(options: Options, clues: Clues, trial: Trial) -> list[Change]:

@@ -87,9 +87,9 @@ class Recorder:
             self.clues.add(*("items", ".") if text[:1] == b"[" else ("repair", True))
         if fault.kind == "no list":
             with suppress(ValueError):
-                self.clues.add_lists_in(
-                    dict(loads_spelled(bytes(text))) if text[:1] == b"{" else {}
-                )
+                value = dict(loads_spelled(bytes(text))) if text[:1] == b"{" else {}
+                self.clues.add_lists_in(value)
+                self.clues.add_objects_in(value)
         self.problem("malformed", line, fault.reason, text)
 
     def nothing(self) -> None:
@@ -164,6 +164,7 @@ class Recorder:
         elif fit.faults:
             self.clues.add("repair")
             self.clues.add_lists_in(value)
+            self.clues.add_objects_in(value)
             text, (first, *_) = excerpt(written or dumps(value)), fit.faults
             self._report(Problem("invalid", line, first, text, value, list(fit.faults)))
         else:

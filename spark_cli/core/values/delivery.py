@@ -1,16 +1,15 @@
 """What becomes of a value once its text is known: mended, opened as a list, or passed on."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ...events import Partial, ProblemKind
-from ...jsonio import Object, dig, dumps, loads, loads_spelled
+from ...jsonio import Object, dig, dumps, loads_spelled
 from ...options import Options
 from ...scanners import faults
 from ...scanners.faults import Fault
 from ...scanners.scan import Buffer
-from ...scanners.whole import is_shallow
+from ...scanners.whole import container_in
 
 if TYPE_CHECKING:
     from .partial import Preview
@@ -56,6 +55,9 @@ class Delivery:
 
         if mended := mend(text, went_on, self.is_fenced):
             self.sink.problem("repaired", line, ", ".join(mended.slips), text)
+            if mended.is_guess:
+                reason = "a bracket is missing or extra, and nothing shows where: check the nesting"
+                self.sink.problem("warning", line, reason, text)
         return mended.texts if mended else None
 
     def top_level(self, value: Any, line: int, text: bytes, as_written: bool) -> None:
@@ -83,22 +85,26 @@ class Delivery:
             self.sink.malformed(line, faults.BAD_ELEMENT, text)
 
     def _elements_at(self, path: list[str], value: Any, line: int, text: bytes) -> None:
-        elements, source = dig(value, *path), text
-        if isinstance(elements, str) and self.options.repair:
-            with suppress(ValueError):
-                string = elements.encode()
-                if isinstance(inner := loads(string), list) and is_shallow(string):
-                    self.sink.problem("repaired", line, "a list written as a string", text)
-                    elements, source, path = inner, string, []
-        if not isinstance(elements, list):
-            self.sink.malformed(line, Fault("no list", f"no list at '{self.options.items}'"), text)
+        found, source = dig(value, *path), text
+        if (
+            isinstance(found, str)
+            and self.options.repair
+            and (inner := container_in(found)) is not None
+        ):
+            kind = "a list" if isinstance(inner, list) else "an object"
+            self.sink.problem("repaired", line, f"{kind} written as a string", text)
+            source = found.encode()
+            found, path = inner, []
+        if not isinstance(found, list | dict):
+            reason = f"no list or object at '{self.options.items}'"
+            self.sink.malformed(line, Fault("no list", reason), text)
             return
         self.sink.nothing()
         # The vocabulary keeps the spelling of numbers, so each element's text must too.
-        spelled = (
-            elements if self.options.raw or not elements else dig(loads_spelled(source), *path)
-        )
-        for element, written in zip(elements, spelled or elements, strict=True):
+        spelled = found if self.options.raw else dig(loads_spelled(source), *path)
+        if isinstance(found, dict):
+            found, spelled = [found], [spelled]
+        for element, written in zip(found, spelled or found, strict=True):
             self.element(element, line, dumps(written), False)
 
     def _is_envelope(self, value: Any, line: int, text: bytes) -> bool:
