@@ -211,6 +211,8 @@ class End(_Event):
     """The `--key` fields that none of the records had."""
     suits_extract: bool = False
     """There was JSON outside any block, which `spark extract` would read."""
+    alike_answers: bool = False
+    """Separate answers had the same keys, so the earlier ones may have been drafts."""
     main_problem: Problem | None = field(default=None, repr=False, compare=False)
     """The first problem that cost a record, or else the first warning."""
 
@@ -231,7 +233,9 @@ class End(_Event):
             "hint": self.hint,
             "exit_code": self.exit_code,
             **_present(
-                usage=self.usage and self.usage.as_dict(), absent_keys=self.absent_keys or None
+                usage=self.usage and self.usage.as_dict(),
+                absent_keys=self.absent_keys or None,
+                alike_answers=self.alike_answers or None,
             ),
         }
 

@@ -35,6 +35,8 @@ class Signal:
     usage: Usage | None = None
     is_batch: bool = False
     """The turn is a line of a batch file, so its name is the user's own."""
+    is_reported: bool = False
+    """For `done`: the provider gave a normal stop reason, so no token limit is hidden."""
 
 
 MESSAGES: dict[Cause, str] = {
@@ -48,6 +50,7 @@ MESSAGES: dict[Cause, str] = {
 }
 
 DONE = Signal("done")
+STOPPED = Signal("done", is_reported=True)
 RESET = Signal("stream_reset")
 EMPTY = Signal("error", MESSAGES["empty"].encode(), "empty")
 

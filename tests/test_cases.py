@@ -18,10 +18,9 @@ def test_case(case, size, tmp_path, capfdbinary):
         *(["--chunk-size", str(size)] if size else []),
     ]
 
-    def run(*more):
-        done = in_process(capfdbinary, *args, *more)
-        assert done.code == case["exit"]
-        return done.records
-
-    assert run() == case["records"]
-    assert run("--output", "events")[-1]["counts"].items() >= case["counts"].items()
+    done = in_process(capfdbinary, *args)
+    right = [(each["records"], each["exit"]) for each in (case, case.get("or", case))]
+    assert (done.records, done.code) in right
+    events = in_process(capfdbinary, *args, "--output", "events")
+    assert events.code == done.code
+    assert events.records[-1]["counts"].items() >= case["counts"].items()

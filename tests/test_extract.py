@@ -163,7 +163,7 @@ def test_a_wide_word_is_unwrapped():
 
 
 def test_what_is_held_is_bounded_and_the_rest_is_reported(monkeypatch):
-    monkeypatch.setattr("spark_cli.core.text.doubtful._MOST_VALUES", 2)
+    monkeypatch.setattr("spark_cli.core.answer.decide.MOST_VALUES", 2)
     result = extract(f"So {A} and " * 3)
     assert (len(result.records), result.end.exit_code) == (2, 1)
 

@@ -1,23 +1,21 @@
 """A reply's tool calls. The arguments of each are one JSON text, read like any other."""
 
-from collections.abc import Callable
-from typing import Protocol
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from ..events import Event
 from ..options import Options
 from ..scanners.scan import LOST
 from ..signals import Signal
-from .values.delivery import Sink
+from .answer.candidate import Candidate
+from .answer.chooser import Chooser
+from .answer.places import Standing
 from .values.objects import ObjectReader
 
 
-class CallSink(Sink, Protocol):
-    def call(self, tool: str | None) -> None: ...
-
-
 class _Call:
-    def __init__(self, tool: str, reader: ObjectReader) -> None:
-        self.tool, self.reader = tool, reader
+    def __init__(self, candidate: Candidate, reader: ObjectReader) -> None:
+        self.candidate, self.reader = candidate, reader
         self.line = 1
         self.is_blank = True
         self.has_ended = False
@@ -26,20 +24,22 @@ class _Call:
 class Calls:
     """Calls may interleave. They are closed in the order in which they began."""
 
-    def __init__(self, options: Options, sink: CallSink, emit: Callable[[Event], None]) -> None:
+    def __init__(self, options: Options, chooser: Chooser, emit: Callable[[Event], None]) -> None:
         self._options = options
-        self._sink = sink
+        self._chooser = chooser
         self._emit = emit
         self._open: dict[int, _Call] = {}
-        self._is_cut = False
         self._has_gap = False
 
     def take(self, signal: Signal) -> None:
         if signal.type == "call":
-            reader = ObjectReader(self._sink, self._options, self._emit)
+            reader = ObjectReader(self._chooser, self._options, self._emit)
             reader.open("alone")
-            call = self._open[signal.call] = _Call(signal.text.decode(), reader)
-            if self._has_gap and not call.tool:  # Its start was lost along with its name.
+            with self._reading(None):
+                candidate = self._chooser.begin(Standing(1, "call"))
+            candidate.tool = signal.text.decode()
+            call = self._open[signal.call] = _Call(candidate, reader)
+            if self._has_gap and not candidate.tool:  # Its start was lost along with its name.
                 self._write(call, LOST)
         elif signal.call in self._open and signal.type == "arguments":
             self._write(self._open[signal.call], signal.text)
@@ -53,18 +53,22 @@ class Calls:
             if not call.has_ended and not call.reader.is_whole:
                 self._write(call, LOST)
 
-    def finish(self, ended_whole: bool) -> bool:
-        """Returns whether some call's arguments stop in mid-value."""
+    def finish(self, ended_whole: bool) -> None:
         for number, call in list(self._open.items()):
             if ended_whole or not call.is_blank:
                 self._close(number)
-        return self._is_cut
+
+    @contextmanager
+    def _reading(self, candidate: Candidate | None) -> Iterator[None]:
+        """A call may come in the middle of a value in the text, which then goes on."""
+        in_text, self._chooser.current = self._chooser.current, candidate or self._chooser.current
+        yield
+        self._chooser.current = in_text
 
     def _write(self, call: _Call, text: bytes) -> None:
-        self._sink.call(call.tool)
-        call.reader.write(text, call.line)
-        call.reader.drain()
-        self._sink.call(None)
+        with self._reading(call.candidate):
+            call.reader.write(text, call.line)
+            call.reader.drain()
         call.line += text.count(b"\n")
         call.is_blank = call.is_blank and not text.strip()
         if self._options.partial and call is next(iter(self._open.values())):
@@ -87,7 +91,6 @@ class Calls:
         call = self._open[number]
         if call.is_blank:
             self._write(call, b"{}")
-        self._sink.call(call.tool)
-        self._is_cut |= call.reader.close(cut=True)
-        self._sink.call(None)
+        with self._reading(call.candidate):
+            self._chooser.end(call.line, call.reader.close(cut=True))
         del self._open[number]

@@ -3,22 +3,25 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..events import Event, Prose, Reasoning
+from ..events import Event, Problem, Prose, Reasoning
 from ..options import Options
 from ..scanners.faults import CUT_OFF
 from ..scanners.scan import LOST
 from ..signals import Signal
+from .answer.chooser import Chooser
+from .answer.places import Standing
 from .records.recorder import Recorder
+from .text.code import read_alone
 from .text.emotion import EmotionSplitter
 from .text.fence import Scanner
 from .text.newlines import Newlines
-from .text.reasoning import ReasoningSplitter
 from .values.objects import ObjectReader
 
 if TYPE_CHECKING:
     from .calls import Calls
-    from .records.last import LastAnswer
     from .text.escapes import Escapes
+
+_MOST_REASONING = 1 << 20
 
 
 class Outcome(NamedTuple):
@@ -27,7 +30,8 @@ class Outcome(NamedTuple):
     """How the text shows that it was cut off, if it does."""
     read_json: bool
     has_drafts: bool
-    """Some records came from what turned out to be reasoning."""
+    """Some records came from what turned out to be a draft."""
+    has_alike_answers: bool
     unread_tool: str | None
 
 
@@ -35,42 +39,29 @@ class Reply:
     """Takes valid UTF-8, split only between characters."""
 
     def __init__(self, options: Options, recorder: Recorder, emit: Callable[[Event], None]) -> None:
-        self.problem = recorder.problem
         self._options = options
         self._recorder = recorder
         self._emit = emit
-        self._last: LastAnswer | None = None
         self._escapes: Escapes | None = None
-        if options.last:
-            from .records import last
-
-            self._last = last.LastAnswer(recorder)
         if options.policy.drops_terminal_escapes:
             from .text import escapes
 
             self._escapes = escapes.Escapes()
-        self._sink = self._last or recorder
-        self.nothing, self.malformed = self._sink.nothing, self._sink.malformed
-        self._reader = ObjectReader(self._sink, options, emit)
-        self._scanner = Scanner(self, self._reader, options)
-        self._splitter = ReasoningSplitter(
-            self._reasoning, self.prose if options.tool else self._scanner.feed
-        )
+        self._chooser = Chooser(options, recorder)
+        self._reader = ObjectReader(self._chooser, options, emit)
+        self._scanner = Scanner(self, self._chooser, self._reader, options)
         self._emotion = EmotionSplitter()
         self._newlines = Newlines()
         self._calls: Calls | None = None
         self._unread_tool: str | None = None
-        self._read_json = False
-        self._records_before_tag = recorder.counts.records
-        self._is_in_late_reasoning = False
-        self._drafts: tuple[int, int] | None = None
-        """The line of a closing tag that had records above it, and the turn's count there."""
+        self._last_reasoning = bytearray()
+        """The end of the reasoning, unless prose has followed it."""
 
     def feed(self, text: bytes) -> None:
         text = self._newlines.feed(text)
         if self._escapes:
             text = self._escapes.feed(text)
-        self._splitter.feed(text)
+        self._scanner.feed(text)
         if self._options.partial:
             self._reader.show()
 
@@ -84,9 +75,8 @@ class Reply:
             if not self._calls:
                 from . import calls
 
-                self._calls = calls.Calls(options, self._sink, self._emit)
+                self._calls = calls.Calls(options, self._chooser, self._emit)
                 self._reader.drain()
-                self._scanner.note_other_answer()
         if self._calls:
             self._calls.take(signal)
 
@@ -101,52 +91,78 @@ class Reply:
         if self._calls:
             self._calls.gap()
 
-    def finish(self, ended_whole: bool) -> Outcome:
-        self._splitter.feed(b"\n" if self._newlines.held else b"")
-        in_reasoning = self._splitter.finish()
-        in_object = self._scanner.finish()
-        in_object |= bool(self._calls and self._calls.finish(ended_whole))
-        if self._last:
-            self._last.release()
+    def abandon(self) -> None:
+        """The model starts over. Records that only waited as possible drafts still count."""
+        self._chooser.stop_waiting()
+
+    def finish(self, ended_whole: bool, stopped_normally: bool) -> Outcome:
+        """`stopped_normally`: the provider says so, which plain text can't."""
+        chooser = self._chooser
+        self._scanner.feed(b"\n" if self._newlines.held else b"")
+        has_words = self._scanner.finish()
+        if self._calls:
+            self._calls.finish(ended_whole)
+        chooser.finish(has_words)
+        is_in_reasoning = self._scanner.is_in_reasoning
+        if ended_whole and stopped_normally and not chooser.has_answer:
+            is_in_reasoning &= not self._read_end_of_reasoning()
         prose, emotion = self._emotion.finish()
         if prose:
             self._emit(Prose(prose))
-        line, records = self._drafts or (0, self._recorder.counts.records)
-        if has_drafts := self._recorder.counts.records > records:
-            reason = (
-                "the records above this closing tag came from reasoning; --last leaves them out"
-            )
-            self.problem("warning", line, reason)
-        cut = (
-            "the text ends inside its reasoning"
-            if in_reasoning
-            else CUT_OFF.reason
-            if in_object
-            else None
+        cut = CUT_OFF.reason if chooser.is_cut else None
+        return Outcome(
+            emotion,
+            "the text ends inside its reasoning" if is_in_reasoning else cut,
+            chooser.has_answer,
+            chooser.outlet.finish(),
+            chooser.outlet.has_alike_answers,
+            self._unread_tool,
         )
-        return Outcome(emotion, cut, self._read_json, has_drafts, self._unread_tool)
+
+    def first_passed_over(self) -> Problem | None:
+        passed_over = self._chooser.passed_over
+        return passed_over.first() if passed_over else None
 
     def prose(self, text: bytes) -> None:
-        if text and (certain := self._emotion.feed(text.decode())):
+        if not text:
+            return
+        if self._chooser.passed_over:
+            self._chooser.passed_over.add(text)
+        if self._last_reasoning and not text.isspace():
+            self._last_reasoning.clear()
+        self._chooser.prose_size += len(words := text.decode())
+        if certain := self._emotion.feed(words):
             self._emit(Prose(certain))
+
+    def reasoning(self, text: bytes) -> None:
+        if self._chooser.passed_over:
+            self._chooser.passed_over.add(text)
+        self.reasoning_beside_text(text)
+
+    def reasoning_beside_text(self, text: bytes) -> None:
+        if self._options.policy.reads_answer_left_in_reasoning:
+            self._last_reasoning += text
+            del self._last_reasoning[:-_MOST_REASONING]
+        if text:
+            self._emit(Reasoning(text.decode()))
 
     def block(self) -> None:
         self._recorder.counts.blocks += 1
 
-    def answer(self) -> None:
-        self._read_json = True
-        if self._last:
-            self._last.withdraw()
+    def warn(self, line: int, reason: str) -> None:
+        self._recorder.problem("warning", line, reason)
 
-    def reasoning_tag(self, line: int, is_closer: bool) -> None:
-        records = self._recorder.counts.records
-        if is_closer and self._last and not self._is_in_late_reasoning:
-            self._last.withdraw()
-        if is_closer and records > self._records_before_tag:
-            self._drafts = self._drafts or (line, records)
-        self._records_before_tag, self._is_in_late_reasoning = records, not is_closer
+    def _read_end_of_reasoning(self) -> bool:
+        """Some models never close their reasoning, and write the answer as its end."""
+        if not self._last_reasoning or self._options.tool:
+            return False
+        from ..scanners.last import last_value
 
-    def _reasoning(self, text: bytes) -> None:
-        if text:
-            self._scanner.cursor.line += text.count(b"\n")
-            self._emit(Reasoning(text.decode()))
+        text = bytes(self._last_reasoning)
+        if not (span := last_value(text)):
+            return False
+        start, end = span
+        line = max(1, self._scanner.cursor.line - 1 - text.count(b"\n", start))
+        self.warn(line, "the reply has no answer but the JSON that ends its reasoning")
+        at = Standing(line, "end of reasoning")
+        return read_alone(text[start:end], at, False, self._chooser, self._reader)

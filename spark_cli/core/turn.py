@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ..events import End, Event, Reasoning, Reset, Usage
+from ..events import End, Event, Problem, Reset, Usage
 from ..options import Options
 from ..signals import Signal
 from .records.hints import Clues, as_flags, find_hint
@@ -29,8 +29,9 @@ class Turn:
                 self._keep(signal)
             self._reply.feed(signal.text)
         elif signal.type == "reasoning":
-            self._emit(Reasoning(signal.text.decode()))
+            self._reply.reasoning_beside_text(signal.text)
         elif signal.type == "stream_reset":
+            self._reply.abandon()
             self._start_reply()
             self._emit(Reset())
         elif signal.type in ("call", "arguments", "call_end"):
@@ -45,7 +46,7 @@ class Turn:
                 known.output_tokens if new.output_tokens is None else new.output_tokens,
             )
         elif signal.type == "done":
-            self._is_done = True
+            self._is_done, self._stopped_normally = True, signal.is_reported
         elif signal.type == "error":
             if signal.cause == "gap":
                 self._keep(signal)
@@ -60,7 +61,7 @@ class Turn:
         self._recorder.problem("warning", line, reason)
 
     def finish(self) -> End:
-        outcome = self._reply.finish(ended_whole=self._is_done and not self._errors)
+        outcome = self._finish_reply(self._reply)
         options, recorder, counts = self._options, self._recorder, self._recorder.counts
         failures = failures_of(self._errors, self._is_done, outcome.cut)
         gave_nothing = counts.records + counts.duplicates == 0
@@ -70,9 +71,10 @@ class Turn:
             else None
         )
         if not failures and gave_nothing and (reason := self._what_is_missing(outcome)):
-            recorder.problem("warning", 1, reason)
+            self._report_missing(reason, self._reply.first_passed_over())
         end = judge(counts, recorder.earlier, failures, options.strict, answer)
         end.emotion, end.usage = outcome.emotion, self._usage
+        end.alike_answers = outcome.has_alike_answers
         end.main_problem = recorder.main_problem
         end.absent_keys = [] if gave_nothing else sorted(recorder.absent_keys)
         if gave_nothing and (counts.rejected or not (answer and answer.is_given)):
@@ -80,6 +82,15 @@ class Turn:
             end.hint = as_flags(changes)
             end.suits_extract = "anywhere" in dict(changes)
         return end
+
+    def _finish_reply(self, reply: Reply) -> Outcome:
+        return reply.finish(self._is_done and not self._errors, self._stopped_normally)
+
+    def _report_missing(self, reason: str, value: Problem | None) -> None:
+        if value:
+            reason += f"; {value.text} on line {value.line} was passed over: {value.reason}"
+        line, text = (value.line, value.text.encode()) if value else (1, b"")
+        self._recorder.problem("warning", line, reason, text)
 
     def _what_is_missing(self, outcome: Outcome) -> str | None:
         options, recorder = self._options, self._recorder
@@ -101,7 +112,7 @@ class Turn:
     def _start_reply(self) -> None:
         self._reply = Reply(self._options, self._recorder, self._emit)
         self._errors: list[Failure] = []
-        self._is_done = False
+        self._is_done = self._stopped_normally = False
         self._usage = None
         self._kept: list[Signal] = []
         """The start of the reply, on which hints are tried."""
@@ -132,5 +143,5 @@ class Turn:
         for signal in self._kept:
             trial.take(signal)
             events.clear()
-        trial._reply.finish(self._is_done and not self._errors)
+        self._finish_reply(trial._reply)
         return None if recorder.counts.records else recorder.clues

@@ -29,7 +29,7 @@ def mend(broken: bytes, went_on: bool, is_fenced: bool = False) -> Mended | None
     try:
         tokens = without_outer_braces(lexer.tokens(), is_fenced, slips)
         # A comment may have swallowed a closer, so after one no closer is mended.
-        builder = Builder(went_on and not lexer.has_comment, slips)
+        builder = Builder(went_on and not lexer.has_comment, not lexer.has_comment, slips)
         texts = builder.build(tokens)
     except Refusal:
         return None

@@ -30,9 +30,10 @@ class _Open:
 
 
 class Builder:
-    def __init__(self, may_mend_closers: bool, slips: list[str]) -> None:
+    def __init__(self, may_add: bool, may_drop: bool, slips: list[str]) -> None:
+        """`may_add` and `may_drop` are about closers."""
         self.is_guess = False
-        self._may_mend_closers = may_mend_closers
+        self._may_add, self._may_drop = may_add, may_drop
         self._slips = slips
         self._values: list[list[str]] = []
         self._open: list[_Open] = []
@@ -80,6 +81,8 @@ class Builder:
             self._open[-1].has_lines = True
 
     def _add(self, token: Token) -> None:
+        if self._missing > 0 and self._last == "," and self._fits_only_outside(token):
+            self._close_down_to(len(self._open) - 1)
         if not self._open:
             require((token.kind == "{" and not self._has_added_closer) or not self._values)
             self._values.append([])
@@ -97,6 +100,11 @@ class Builder:
             is_indented = bool(self._open) and self._indent > 0 and self._open[-1].shows_end
             self._open.append(_Open(_CLOSER_OF[token.kind], self._indent, is_indented))
             require(len(self._open) <= MAX_DEPTH)
+
+    def _fits_only_outside(self, token: Token) -> bool:
+        """Whether it is a key in a list, or the next element where an element's key is due."""
+        closers = [each.closer for each in self._open[-2:]]
+        return (closers, token.kind) in ((["}", "]"], "key"), (["]", "}"], "{"))
 
     def _unswapped(self, tokens: list[Token], at: int) -> Token:
         """The closer at `at`, once `}]` has been put right where `]}` was due."""
@@ -149,7 +157,7 @@ class Builder:
         self.is_guess |= self._last != kind or not closed or closed.could_close_later
 
     def _note_closer(self, added: int) -> None:
-        require(self._may_mend_closers)
+        require(self._may_add if added > 0 else self._may_drop)
         self._missing -= added
         self._slips.append("a missing or extra closer")
 

@@ -40,11 +40,13 @@ def one_object(text: bytes) -> Object | None:
 
 def container_in(string: str) -> Object | list[Any] | None:
     """The object or list that a string holds as JSON text, if it holds one."""
+    if not re.match(r"\s*[{\[]", string):
+        return None
     try:
-        value = loads(text := string.encode())
+        value: Object | list[Any] = loads(text := string.encode())
     except ValueError:
         return None
-    return value if isinstance(value, dict | list) and is_shallow(text) else None
+    return value if is_shallow(text) else None
 
 
 def split_object_lines(text: bytes) -> list[bytes]:

@@ -27,7 +27,7 @@ class Transcript:
             for piece in _pieces(signal.text):
                 self._line(signal.type, text=piece)
         elif signal.type in ("stream_reset", "done"):
-            self._line(signal.type)
+            self._line(signal.type, **({"reported": True} if signal.is_reported else {}))
         else:
             self._keep_place()  # An earlier release knows a transcript only by the types above.
             self._write_other(signal)

@@ -19,7 +19,7 @@ class Turns:
         self._failures: list[str] = []
         self._worst: End | None = None
         self._hinted: End | None = None
-        self._is_mid_line = False
+        self._is_mid_line = self._has_alike_answers = False
 
     def totals(self, current: Counts) -> Counts:
         return self._totals + current if self._ended else current
@@ -47,6 +47,7 @@ class Turns:
     def _end(self, end: End) -> list[Event]:
         self._ended += 1
         self._totals += end.counts
+        self._has_alike_answers |= end.alike_answers
         self._hinted = self._hinted or (end if end.hint else None)
         if not self._worst or end.exit_code > self._worst.exit_code:
             self._worst = end
@@ -59,7 +60,7 @@ class Turns:
             return [Prose("\n")] * was_mid_line
         total = Total(self._worst.status, None, self._totals, exit_code=self._worst.exit_code)
         total.what = plural(self._ended, "turn")
-        total.absent_keys = end.absent_keys
+        total.absent_keys, total.alike_answers = end.absent_keys, self._has_alike_answers
         if self._hinted:
             total.hint, total.suits_extract = self._hinted.hint, self._hinted.suits_extract
         if self._failed:

@@ -63,6 +63,8 @@ def summary(end: End) -> str:
         text = f"{end.what}, {text}"
     if end.absent_keys:
         text += f"; no record has the --key {one_line(', '.join(end.absent_keys))}"
+    if end.alike_answers:
+        text += "; separate answers have the same keys, and --last keeps only the last"
     if end.hint:
         text += f"; try {'spark extract, or ' * end.suits_extract}{safe(end.hint)}"
     return text

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ..jsonio import Object
-from ..signals import DONE, EMPTY, MESSAGES, Signal, signal
+from ..signals import DONE, EMPTY, MESSAGES, STOPPED, Signal, signal
 from ..utf8 import Encoder
 from .formats import format_of, formats
 from .formats.base import Format
@@ -26,6 +26,7 @@ class _TurnSignals:
     def __init__(self, send: Callable[[Signal], None]) -> None:
         self.is_done = False
         self.has_error = False
+        self._has_stop_reason = False
         self._send = send
         self._refusal = b""
         self._encoders: defaultdict[tuple[str, int], Encoder] = defaultdict(Encoder)
@@ -41,10 +42,11 @@ class _TurnSignals:
             self._refusal += found.text if len(self._refusal) < 4 * _LONGEST_MESSAGE else b""
         elif kind == "done":
             self.is_done = True
+            self._has_stop_reason |= found.is_reported
         else:
             if kind == "stream_reset":
                 self._encoders.clear()
-                self._refusal, self.is_done = b"", False
+                self._refusal, self.is_done, self._has_stop_reason = b"", False, False
             self.has_error |= kind == "error"
             text = found.text.decode(errors="surrogatepass")[:_LONGEST_MESSAGE]
             self._send(replace(found, text=Encoder().encode(text, final=True)) if text else found)
@@ -55,7 +57,7 @@ class _TurnSignals:
         if self._refusal:
             self.take(Signal("error", b"the model refused: " + self._refusal, "refusal"))
         if self.is_done:
-            self._send(DONE)
+            self._send(STOPPED if self._has_stop_reason else DONE)
 
 
 class StreamSource:

@@ -3,7 +3,8 @@
     python tests/tools/differential.py OTHER_CHECKOUT [EXAMPLES_OF_EACH_KIND]
 
 Both parse the cases, the outside data under SPARK_CORPUS and generated damage. Differences are
-grouped by what differs first and by the options, and the shortest of each group are printed.
+grouped by the kind of input, by what differs first and by how, and the shortest of each group are
+printed. Where the right records are known, a group is marked LOST if only the other one gave them.
 """
 
 import json
@@ -21,18 +22,34 @@ OPTIONS = [
     for anywhere in (False, True)
     for items in (None, "items", ".")
 ]
+EXTRACT = {"extract": True}
 
 
 def stored_inputs():
+    """Each input with its kind, and its right records if they are known."""
     from support import CORPUS, rows
 
     for root in filter(None, (TESTS, CORPUS)):
         for folder in ("cases", "sets", "wild"):
             for row in (row for path in (root / folder).glob("*.jsonl") for row in rows(path)):
                 text = row.get("input") or row.get("text") or row.get("markdown") or ""
-                yield from (text, f"```spark\n{text}\n```\n") if folder == "sets" else [text]
+                yield folder, text, row.get("records") if folder == "wild" else None
+                if folder == "sets":
+                    yield folder, f"```spark\n{text}\n```\n", None
         for pattern in ("bodies/*", "captures/*/*", "envelopes/*/*", "replies/*"):
-            yield from (path.read_bytes() for path in root.glob(pattern))
+            yield from (("files", path.read_bytes(), None) for path in root.glob(pattern))
+
+
+def answers(rng):
+    """Answers shaped like real ones, whole and with one bracket damaged."""
+    import damage
+
+    for _ in range(10_000):
+        records, text = damage.answer(rng, rng.choice([None, 2]))
+        form = rng.choice([*damage.SETTINGS["fenced"], *damage.SETTINGS["unfenced"]])
+        options = rng.choice([EXTRACT, EXTRACT, *OPTIONS[3::6]])
+        yield "whole", form % text, records, options
+        yield "one bracket", form % damage.damaged(rng, text), records, options
 
 
 def generated_inputs(rng):
@@ -54,19 +71,26 @@ def generated_inputs(rng):
         added = rng.choice("\"\\x,:]}\n{['")
         return text[:at] + rng.choice(["", text[at:], text[at + 1 :], added + text[at:]])
 
+    choices = [*OPTIONS, *[EXTRACT] * 4]
     for _ in range(60_000):
-        options = rng.choice(OPTIONS)
-        text = "\n".join(damaged(options["items"]) for _ in range(rng.randint(1, 3)))
-        yield rng.choice(["```spark\n%s\n```\n", "```spark\n%s", "Hi\n%s\nBye"]) % text, options
+        options = rng.choice(choices)
+        text = "\n".join(damaged(options.get("items")) for _ in range(rng.randint(1, 3)))
+        form = rng.choice(["```spark\n%s\n```\n", "```spark\n%s", "Hi\n%s\nBye"])
+        yield "damage", form % text, None, options
     for _ in range(40_000):
-        yield "".join(rng.choices(FRAGMENTS, k=rng.randrange(25))), rng.choice(OPTIONS)
+        text = "".join(rng.choices(FRAGMENTS, k=rng.randrange(25)))
+        yield "soup", text, None, rng.choice(choices)
 
 
 def outcome(text, options):
     from spark_cli import stream
 
     events = defaultdict(list)
-    for event in stream(text, **options):
+    try:
+        found = stream(text, **options)
+    except TypeError:  # That release has no such option.
+        return None
+    for event in found:
         events[event.event].append(event)
     return {
         "records": [record.json for record in events["record"]],
@@ -77,28 +101,40 @@ def outcome(text, options):
     }
 
 
+def how_it_differs(part, before, after, right):
+    old, new = before[part], after[part]
+    if part == "records":
+        was_right, is_right = (list(map(json.loads, each)) == right for each in (old, new))
+        if was_right or is_right:
+            return "LOST" if was_right else "now right"
+        change = "fewer" if len(new) < len(old) else "more" if len(new) > len(old) else "other"
+        return f"{change}, exit {before['endings'][-1][2]} to {after['endings'][-1][2]}"
+    if part == "endings":
+        return f"exit {old[-1][2]} to {new[-1][2]}"
+    return "shorter" if len(new) < len(old) else "longer" if len(new) > len(old) else "other"
+
+
 def main(other, examples="2"):
-    sys.path.insert(0, str(TESTS))
-    inputs = [(text, options) for text in stored_inputs() for options in [{}, *OPTIONS[::3]]]
-    inputs += generated_inputs(random.Random(0))
+    sys.path[:0] = [str(TESTS), str(TESTS.parent)]
+    stored_options = [{}, *OPTIONS[::3], EXTRACT, {**EXTRACT, "last": True}]
+    inputs = [(*each, options) for each in stored_inputs() for options in stored_options]
+    inputs += [*answers(random.Random(0)), *generated_inputs(random.Random(0))]
+    work = pickle.dumps([(text, options) for _, text, _, options in inputs])
     old, new = (
-        pickle.loads(
-            subprocess.check_output(
-                [sys.executable, __file__, "--run", root], input=pickle.dumps(inputs)
-            )
-        )
+        pickle.loads(subprocess.check_output([sys.executable, __file__, "--run", root], input=work))
         for root in (other, TESTS.parent)
     )
     groups = defaultdict(list)
-    for (text, options), before, after in zip(inputs, old, new, strict=True):
-        if part := next((name for name in before if before[name] != after[name]), None):
+    for (kind, text, right, options), before, after in zip(inputs, old, new, strict=True):
+        if part := next((name for name in before or () if before[name] != after[name]), None):
             flags = " ".join(name for name in options if options[name])
-            groups[part, flags].append((text, before[part], after[part]))
-    print(f"{sum(map(len, groups.values()))} of {len(inputs)} differ")
+            how = how_it_differs(part, before, after, right)
+            groups[kind, part, how].append((text, flags, before[part], after[part]))
+    print(f"{sum(map(len, groups.values()))} of {len(old) - old.count(None)} differ")
     for group, found in sorted(groups.items()):
         print(*group, len(found), sep=": ")
         for example in sorted(found, key=lambda each: len(each[0]))[: int(examples)]:
-            print(*(f"    {part!r:.200}" for part in example), sep="\n")
+            print("   ", *(f"{part!r:.200}" for part in example))
 
 
 if __name__ == "__main__" and sys.argv[1] == "--run":

@@ -18,7 +18,6 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 with atheris.instrument_imports(include=["spark_cli"]):
     import spark_cli.core.calls
-    import spark_cli.core.records.last
     import spark_cli.core.text.escapes
     import spark_cli.core.values.items
     import spark_cli.core.values.partial

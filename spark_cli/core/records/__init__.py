@@ -1,1 +1,1 @@
-"""Third stage: makes records of finished objects."""
+"""Fourth stage: makes records of finished objects."""

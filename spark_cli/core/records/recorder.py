@@ -92,13 +92,6 @@ class Recorder:
                 self.clues.add_objects_in(value)
         self.problem("malformed", line, fault.reason, text)
 
-    def nothing(self) -> None:
-        self.said_none = True
-
-    def call(self, tool: str | None) -> None:
-        """The objects from here on are the arguments of a call to this tool."""
-        self._tool = tool
-
     @property
     def takes_unread_lines(self) -> bool:
         return self.only_json and self._is_plain and not self.labels
@@ -107,8 +100,11 @@ class Recorder:
         self.counts.records += len(lines)
         self._events.append(RecordLines({}, b"\n".join(lines), None))
 
-    def object(self, value: Object, line: int, text: bytes, as_written: bool) -> None:
-        options = self._options
+    def object(
+        self, value: Object, line: int, text: bytes, as_written: bool, tool: str | None
+    ) -> None:
+        """`tool` is the one whose arguments the object is."""
+        options, self._tool = self._options, tool
         if options.repair and BACKSLASH in text and (command := _LATEX.search(text)):
             reason = f"JSON reads the start of {command[1].decode()} as a control character"
             self.problem("warning", line, reason, text)

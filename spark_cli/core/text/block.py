@@ -3,10 +3,11 @@
 import re
 from typing import Literal, NamedTuple
 
+from ...scanners.ahead import end_of_fence_in_string, value_goes_on
 from ...scanners.scan import LOOKAHEAD, NEWLINE, OPEN_OBJECT, spaces, width
 from ..values.objects import ObjectReader
 from .cursor import Cursor
-from .openers import WAIT, Fence, Undecided, fence_at
+from .openers import WAIT, Fence, Undecided, fence_at, without_tokens
 
 _QUOTE_MARK = re.compile(rb"[ \t]*> ?")
 
@@ -41,12 +42,11 @@ class Block:
         """Read on. `names` are those of the fences that can open inside a block."""
         if not cursor.at_line_start:
             return write_line(cursor, self.reader, self.opening.marker)
-        if not self.opening.quotes:  # Fast path: whole lines without a mark go down together.
-            mark = min(cursor.find(b"`"), cursor.find(b"~"))
-            if end := cursor.data.rfind(b"\n", cursor.pos, mark) + 1:
-                line = cursor.line
-                self.reader.write_lines(cursor.take(end), line)
-                return None
+        # Fast path: whole lines without a mark go down together.
+        if not self.opening.quotes and (end := cursor.unmarked_lines_end(len(cursor.data))):
+            line = cursor.line
+            self.reader.write_lines(cursor.take(end), line)
+            return None
         return self._start_line(cursor, names)
 
     def _start_line(
@@ -63,8 +63,12 @@ class Block:
         fence = fence_at(cursor.peek_line(start), True, names) if first in b"`~" else None
         if fence is WAIT:
             return WAIT
-        if fence and fence.closes(opening.marker):
-            cursor.take(cursor.line_end())
+        is_closer = fence and fence.closes(opening.marker)
+        may_end = (is_closer or (fence and fence.name in names)) and not opening.quotes
+        if may_end and (ends := ends_at_fence(cursor, self.reader)) is not True:
+            return ends or None
+        if fence and is_closer:
+            take_closer(cursor, start + len(fence.marker))
             return "closed"
         is_outside_quote = quotes < opening.quotes and first not in (NEWLINE, OPEN_OBJECT)
         if is_outside_quote and (fence or not self.reader.wants(width(data[body:start]), first)):
@@ -78,17 +82,44 @@ class Block:
         return None
 
 
+def take_closer(cursor: Cursor, end: int) -> None:
+    """Take a closing fence whose marks end at `end`. A token after them is prose."""
+    cursor.take(end if cursor.peek_line(end).strip() else cursor.line_end())
+
+
+def ends_at_fence(cursor: Cursor, reader: ObjectReader) -> bool | Undecided:
+    """Whether the fence on this line ends the reader's text. If not, it has been read past.
+
+    An unfinished value may go on below: its string may hold the fence, or members may follow.
+    """
+    if not reader.may_go_on_below:
+        return True
+    data, pos, line = cursor.data, cursor.pos, cursor.line
+    end = end_of_fence_in_string(data, pos, cursor.is_final) if reader.in_string else 0
+    if end:
+        reader.write_in_string(cursor.take(end), line)
+        return False
+    if end is None or (goes_on := value_goes_on(data, pos, cursor.is_final, False)) is None:
+        return WAIT
+    if goes_on:
+        reader.add_no_closers()
+    return True
+
+
 def write_line(cursor: Cursor, reader: ObjectReader, marker: bytes) -> Ending | Undecided | None:
     """Pass the rest of a line to the reader, but for a closing fence straight after a brace."""
     end, line = cursor.line_end(), cursor.line
-    visible = cursor.data[cursor.pos : end].rstrip()
-    if visible.endswith(marker[:1]):
-        reader.write(cursor.take(cursor.pos + len(visible.rstrip(marker[:1]))), line)
-        if end - cursor.pos < LOOKAHEAD and reader.follows_closer():
-            if cursor.data[end - 1] != NEWLINE:
-                return WAIT
-            if cursor.data.startswith(marker, cursor.pos):
-                cursor.take(end)
-                return "closed"
+    if 0 <= (last := cursor.data.rfind(marker[:1], cursor.pos, end)) > end - LOOKAHEAD:
+        after = cursor.data[last + 1 : end]
+        is_whole = after.endswith(b"\n")
+        if not without_tokens(after, is_whole):
+            before = cursor.data[cursor.pos : last].rstrip(marker[:1])
+            reader.write(cursor.take(cursor.pos + len(before)), line)
+            if end - cursor.pos < LOOKAHEAD and reader.follows_closer():
+                if not is_whole:
+                    return WAIT
+                if cursor.data.startswith(marker, cursor.pos):
+                    take_closer(cursor, last + 1)
+                    return "closed"
     reader.write(cursor.take(end), line)
     return None

@@ -1,30 +1,33 @@
-"""What the prose before a bracket says about it: that it starts its line, or is part of code."""
+"""What the prose before a bracket says about it, and which lines of prose are bits of JSON."""
 
 import re
 
+from ...scanners.ahead import MEMBER_LINE
 from ...scanners.scan import spaces, width
+from .openers import TOKEN
 
 _KEPT = 256
 
-_TOKEN = rb"<[^<>\n]{1,80}>|\[\|?/?[A-Z][A-Z_]{2,30}\|?\]|\[\|endofturn\|\]|`{3}"
 _BULLET = rb"[-+*][ \t]|\xe2\x80\xa2|\d{1,9}[.)]"
 _NO_WORDS = re.compile(
-    rb"(?:<\|(?:start|channel)\|>.*<\|message\|>)?(?:[\s>,]|%s|%s)*(?:<\w{1,30})?"
-    % (_TOKEN, _BULLET)
+    rb"(?:<\|(?:start|channel)\|>.*<\|message\|>)?(?:[\s>,;]|`{3}|%s|%s)*(?:<\w{1,30})?"
+    % (TOKEN, _BULLET)
 )
 _CODE_BEFORE = re.compile(
     rb"""(?x) (?: (?: [=(] | => | \breturn | \byield | \w\(.*\) ) [ \t]*
                | ["'\\$%@^_] | [A-Za-z0-9](?<!json)(?<!JSON) ) \Z
       | \w\( (?: [^()] | \([^()]*\) )* \Z
       | \A[ \t]*//
-      | (?: \A[ \t]* | [{,][ \t]* ) "[^"]*" [ \t]* : [ \t]* \Z"""
+      | (?: \A[\s\d.)*+-]* | [{,:>][ \t]* ) "[^"]*" [ \t]* : [ \t]* \Z"""
 )
 _CODE_GOES_ON = re.compile(
     rb"""(?x) (?: [\[{(] | [^=]=>? | \breturn | [=(][ ]?["'`]+ | [ ]'
                 | <<-?[ ]?["']?\w+["']? ) \Z"""
 )
 _ENDS_NO_CODE = (b".", b";", b":", b")", b"*", b"}", b",")  # These spare most lines the search.
-_NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"{}[]")
+_NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"{}[]()")
+_CLOSERS_OR_MEMBERS = re.compile(rb"""[\s,]*[}\]]|.*["']\s*:|.*\w:.*[}\]][\s,]*\Z""")
+_INSIDE_JSON = re.compile(rb"""\s*(?:["'{}\[\]]|-?\d[\d.]*,?\s*\Z|true|false|null)""")
 
 
 def has_words(text: bytes) -> bool:
@@ -32,70 +35,118 @@ def has_words(text: bytes) -> bool:
     return len(text) > _KEPT or not _NO_WORDS.fullmatch(text)
 
 
+class _Line:
+    """The two ends of a line of prose, and its brackets."""
+
+    __slots__ = ("has_stray_closer", "head", "open", "tail")
+
+    def __init__(self) -> None:
+        self.head = self.tail = b""
+        self.open = bytearray()
+        self.has_stray_closer = False
+
+    @property
+    def depth(self) -> int:
+        return len(self.open) - self.open.count(b"(")
+
+
 class Context:
     """Is given the prose outside fences, in pieces that each lie within one line."""
 
     def __init__(self, at_line_start: bool = True) -> None:
         self.lines_with_words = 0
-        self.last_line = b""
-        """The end of the latest line that was not blank. A value counts as a line of its own."""
+        self.line_above = b""
+        """The last byte of the latest line that was not blank, unless a value came after it."""
         self.indent = 0
-        self._line = b""
+        self._line = _Line()
         self._is_mid_line = not at_line_start
-        self._depth = 0
+        self._open_above = 0
         self._code_indent: int | None = None
         """The indentation of the line that opened the code. Deeper lines are inside it."""
         self._code_goes_on = False
+        self._is_in_leftover = False
 
     @property
     def is_blank(self) -> bool:
         """Whether the line so far is only its indentation."""
-        return not (self._is_mid_line or self._line.strip(b" \t"))
+        return not (self._is_mid_line or self._line.tail.strip(b" \t"))
 
     @property
     def leads_line(self) -> bool:
-        return not has_words(self._line)
+        return not has_words(self._line.tail)
+
+    @property
+    def follows_opener(self) -> bool:
+        return self._line.tail.endswith((b"{", b"["))
 
     @property
     def is_inside_code(self) -> bool:
         """Whether a bracket here is nested in something that was not taken for JSON."""
-        return self._depth > 0 or self._is_code_line()
+        return self._line.depth > 0 or self._is_code_line()
 
     @property
     def follows_code(self) -> bool:
-        return bool(_CODE_BEFORE.search(self._line))
+        return bool(_CODE_BEFORE.search(self._line.tail))
 
-    def add(self, text: bytes) -> None:
+    def add(self, text: bytes) -> bytes | None:
+        """If this ends the first of some lines of leftover members or closers, returns that."""
+        line = self._line
         if self.is_blank:
             self.indent = min(_KEPT, self.indent + width(spaces(text)[0]))
         for bracket in text.translate(None, _NOT_BRACKETS):
-            self._depth = self._depth + 1 if bracket in b"{[" else max(0, self._depth - 1)
-        self._line = (self._line + text)[-_KEPT - 1 :]
-        if text.endswith(b"\n"):
-            self._end_line()
+            self._count(bracket)
+        line.head += text[: _KEPT - len(line.head)]
+        line.tail = (line.tail + text)[-_KEPT - 1 :]
+        return self._end_line() if text.endswith(b"\n") else None
 
-    def add_value(self, broken_indent: int | None = None, ends_line: bool = False) -> None:
+    def add_value(self, ends_line: bool, broken_indent: int | None = None) -> None:
         """A value has been read. Lines deeper than a broken one may be parts of it."""
-        self._line, self._depth, self.last_line = b"", 0, b""
+        self._line, self._open_above, self.line_above = _Line(), 0, b""
         self._code_indent, self._code_goes_on = broken_indent, False
-        self._is_mid_line = not ends_line
+        self._is_mid_line, self._is_in_leftover = not ends_line, False
         if ends_line:
             self.indent = 0
+
+    def _count(self, bracket: int) -> None:
+        """Any closer matches any opener, as in the interval [0, 1), but `)` matches no `{`."""
+        opened = self._line.open
+        if bracket in b"{[(":
+            opened += bytes([bracket]) * (len(opened) < _KEPT)
+        elif bracket == ord(")"):
+            del opened[len(opened) - opened.endswith((b"(", b"[")) :]
+        elif self._line.depth:
+            del opened[len(opened.rstrip(b"(")) - 1 :]
+        elif opened and bracket == ord("]"):
+            opened.pop()
+        elif self._open_above:
+            self._open_above -= 1
+        else:
+            self._line.has_stray_closer = True
 
     def _is_code_line(self) -> bool:
         return self._code_goes_on or (
             self._code_indent is not None and self.indent > self._code_indent
         )
 
-    def _end_line(self) -> None:
-        line, is_code = self._line.rstrip(), self._is_code_line()
-        goes_on = (not line.endswith(_ENDS_NO_CODE) and bool(_CODE_GOES_ON.search(line[-24:]))) or (
-            line.endswith(b",") and (is_code or self._depth > 0)
+    def _end_line(self) -> bytes | None:
+        line, is_code = self._line, self._is_code_line()
+        text, depth, was_in_leftover = line.tail.rstrip(), line.depth, self._is_in_leftover
+        goes_on = (not text.endswith(_ENDS_NO_CODE) and bool(_CODE_GOES_ON.search(text[-24:]))) or (
+            text.endswith(b",") and (is_code or depth > 0)
         )
-        if line:
-            self.last_line = line
-            self.lines_with_words += has_words(self._line)
+        if was_in_leftover and _INSIDE_JSON.match(line.head):
+            pass
+        elif line.has_stray_closer:
+            self._is_in_leftover = bool(_CLOSERS_OR_MEMBERS.match(line.head))
+        else:
+            is_free = text and not (is_code or self._open_above)
+            self._is_in_leftover = bool(is_free and MEMBER_LINE.match(line.head))
+        if text:
+            self.line_above = text[-1:]
+            self.lines_with_words += not self._is_in_leftover and has_words(line.tail)
             if not is_code:
-                self._code_indent = self.indent if goes_on or self._depth else None
-        self._line, self._depth, self.indent, self._code_goes_on = b"", 0, 0, goes_on
+                self._code_indent = self.indent if goes_on or depth else None
+        self._line, self.indent, self._code_goes_on = _Line(), 0, goes_on
+        self._open_above += depth
         self._is_mid_line = False
+        return line.head if self._is_in_leftover and not was_in_leftover else None

@@ -2,7 +2,7 @@
 
 from ...scanners.scan import LOOKAHEAD, NEWLINE
 
-_PIECE = 1024
+PIECE = 1024
 BACKTICK, TILDE = b"`~"
 
 
@@ -16,35 +16,29 @@ class Cursor:
         self.at_line_start = True
         self.is_final = False
         """The reply is over, and the last newline in `data` only stands for its end."""
-        self.guessed_to = 0
-        """No value before here is guessed at, which keeps failed guesses linear."""
         self._found: dict[bytes, int] = {}
 
     def add(self, text: bytes) -> None:
         self.data, self.pos = self.data[self.pos :] + text, 0
-        self.guessed_to = 0
         self._found.clear()
 
     def pass_over(self, text: bytes) -> bool:
         """Fast path: let a token from the middle of a line go by, if it has no fence mark."""
-        is_plain = not self.at_line_start and self.pos == len(self.data) and len(text) < _PIECE
+        is_plain = not self.at_line_start and self.pos == len(self.data) and len(text) < PIECE
         if not is_plain or NEWLINE in text or BACKTICK in text or TILDE in text:
             return False
         self.data, self.pos = b"", 0
         return True
 
-    def put_back(self, text: bytes, line: int) -> None:
-        """Step back over the text that was taken last, from the middle of `line` on."""
-        if len(text) <= self.pos:
+    def put_back(self, text: bytes, line: int, at_line_start: bool) -> None:
+        """Take back the text that a reader was given past the end of its value."""
+        if self.data.endswith(text, 0, self.pos):
             self.pos -= len(text)
-            if NEWLINE in text[:-1] or any(mark in text for mark in b"`~"):
-                self._found.clear()
-            elif text.endswith(b"\n"):
-                self._found[b"\n"] = self.pos + len(text) - 1
+            self._found = {byte: at for byte, at in self._found.items() if byte not in text}
         else:
             self.data, self.pos = text + self.data[self.pos :], 0
-            self.add(b"")
-        self.line, self.at_line_start = line, False
+            self._found.clear()
+        self.line, self.at_line_start = line, at_line_start
 
     def find(self, byte: bytes) -> int:
         """The next place of a byte, or the end. It is remembered, so no text is searched twice."""
@@ -58,12 +52,20 @@ class Cursor:
         """Just past the newline, or the end of what has come of this line."""
         return min(self.find(b"\n") + 1, len(self.data))
 
-    def piece_end(self) -> int:
-        """Like `line_end`, but near, for a reader that may stop early. No character is split."""
-        end = min(self.line_end(), self.pos + _PIECE)
+    def piece_end(self, size: int = PIECE) -> int:
+        """Like `line_end`, but near, for a reader that may stop early."""
+        return self.whole_character(min(self.line_end(), self.pos + size))
+
+    def whole_character(self, end: int) -> int:
+        """The nearest place from `end` on that splits no character."""
         while end < len(self.data) and self.data[end] & 0xC0 == 0x80:
             end += 1
         return end
+
+    def unmarked_lines_end(self, limit: int) -> int:
+        """The end of the whole lines before `limit` that can't be fences, or else 0."""
+        mark = min(self.find(b"`"), self.find(b"~"), limit)
+        return self.data.rfind(b"\n", self.pos, mark) + 1
 
     def peek_line(self, start: int) -> bytes:
         return self.data[start : min(self.line_end(), start + LOOKAHEAD)]

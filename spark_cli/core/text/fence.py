@@ -1,26 +1,27 @@
-"""The fence scanner: sends each piece of a reply to the prose or to the object reader.
+"""The scanner: sends each piece of a reply to the prose, the reasoning or the object reader.
 
 It is in one state at a time. A step reads from the cursor and may change the state, or returns
 `WAIT` if it takes more text to decide.
 """
 
 import re
-from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from ...events import ProblemKind
-from ...jsonio import MAX_BYTES
 from ...options import Options
-from ...scanners.faults import TOO_MUCH_HELD, Fault
-from ...scanners.scan import LOOKAHEAD, NEWLINE, OPEN_OBJECT, Buffer, run_of, spaces, width
+from ...scanners.scan import LOOKAHEAD, NEWLINE, OPEN_OBJECT, run_of, spaces, width
+from ..answer.candidate import Candidate
+from ..answer.chooser import Chooser
+from ..answer.places import Standing, Within
 from ..values.objects import ObjectReader
-from ..values.unread import Place
-from .block import Block, Opening, Reopened
+from ..values.states import AFTER_VALUE
+from .block import Block, Opening, Reopened, take_closer
+from .code import Code, read_alone
+from .context import has_words
 from .cursor import Cursor
-from .doubtful import Doubtful
 from .finder import Finder
-from .finder import Sink as FinderSink
 from .openers import WAIT, Fence, Undecided, closer_after_code, fence_at
+from .reasoning import Section, read_section, section_at
+from .starts import json_below
 from .unfenced import Unfenced
 
 _JSON_FENCES = frozenset({"json", "jsonl", "ndjson", "jsonc", "json5", ""})
@@ -30,133 +31,98 @@ _HALF_A_BULLET = re.compile(rb"[-+*]?|\d{1,9}[.)]?")
 # Three marks, or fewer at the end. Starting with one character class makes the search fast.
 _MARKS = re.compile(rb"([`~])(?:\1\1|\1?\Z)")
 _run = run_of(rb"`+|~*")
+_up_to_next_value = run_of(rb"[^{\n]*")
 
 
-class Sink(FinderSink, Protocol):
-    @property
-    def nothing(self) -> Callable[[], None]:
-        """A block is closed, which is an answer even if it is empty."""
+class Sink(Protocol):
+    def prose(self, text: bytes) -> None: ...
 
-    @property
-    def malformed(self) -> Callable[[int, Fault, Buffer], None]: ...
+    def reasoning(self, text: bytes) -> None: ...
 
     def block(self) -> None:
         """A block of a wanted name opens."""
 
-    def problem(self, kind: ProblemKind, line: int, reason: str, text: Buffer = b"") -> None: ...
-
-
-class _Code:
-    """Inside a fence of another name, whose text is prose."""
-
-    def __init__(self, name: str, opening: Opening, may_be_mention: bool) -> None:
-        self.name, self.opening, self.may_be_mention = name, opening, may_be_mention
-        self.is_doubled = False
-        self.text: bytearray | None = bytearray()
-        """A copy of what it holds, for as long as that may be nothing but JSON."""
-
-    def copy(self, piece: bytes) -> None:
-        if self.text is not None:
-            self.text += piece
-            first = self.text[:LOOKAHEAD].lstrip()[:1]
-            if first not in b"{[`~" or len(self.text) > MAX_BYTES:
-                self.text = None
+    def warn(self, line: int, reason: str) -> None: ...
 
 
 class _ClosedOnce(NamedTuple):
     """After a doubled fence has closed once, until the next line that is not blank."""
 
-    closed: Block | _Code
+    closed: Block | Code
 
 
 class _RestOfLine(NamedTuple):
     """A line has had its one fence, so the rest of it is prose."""
 
-    then: _Code | _ClosedOnce | None
+    then: Code | _ClosedOnce | None
 
 
 class Scanner:
-    def __init__(self, sink: Sink, reader: ObjectReader, options: Options) -> None:
+    def __init__(self, sink: Sink, chooser: Chooser, reader: ObjectReader, options: Options):
         self.cursor = Cursor()
-        self._finder = Finder(sink, options.anywhere, takes_any_list=options.policy.reads_any_list)
+        self._finder = Finder(chooser, sink.prose, options)
         self._sink = sink
+        self._chooser = chooser
         self._reader = reader
-        self._anywhere = options.anywhere
-        self._names = frozenset(name.casefold() for name in options.fence)
-        self._wanted = self._names | _JSON_FENCES if options.anywhere else self._names
+        self._reads_any_list = options.policy.reads_any_list
+        # Under `--tool` the records are in the calls, so all the text is prose.
+        self._anywhere = options.anywhere and not options.tool
+        self._names = frozenset(name.casefold() for name in options.fence if not options.tool)
+        self._wanted = self._names | _JSON_FENCES if self._anywhere else self._names
         self._reopeners = self._names | {"json", "jsonl"}
-        self._state: Block | Unfenced | Doubtful | _Code | _ClosedOnce | _RestOfLine | None = None
+        self._state: Block | Unfenced | Section | Code | _ClosedOnce | _RestOfLine | None = None
         """None in ordinary prose."""
+        self._is_at_start = True
+        """Only blanks have come since the start of the reply, or since a section of reasoning."""
 
     @property
     def may_be_in_value(self) -> bool:
         is_undecided = self.cursor.data.startswith((b"{", b"["), self.cursor.pos)
-        return is_undecided or isinstance(self._state, Doubtful) or not self._reader.is_idle
+        return (is_undecided and not self.is_in_reasoning) or not self._reader.is_idle
 
-    def note_other_answer(self) -> None:
-        """A tool call is a sure answer too, so doubtful values in the text are not used."""
-        self._finder.note_sure()
+    @property
+    def is_in_reasoning(self) -> bool:
+        return isinstance(self._state, Section)
 
     def feed(self, text: bytes) -> None:
         cursor, state = self.cursor, self._state
-        if isinstance(state, (Block, Unfenced)) and cursor.pass_over(text):
+        if isinstance(state, Block) and cursor.pass_over(text):
             self._reader.write(text, cursor.line)
-            if not self._reader.words:
-                return
-            self._leave_unfenced(cut=False)
-        else:
-            cursor.add(text)
+            return
+        cursor.add(text)
         while cursor.pos < len(cursor.data) and self._step() is not WAIT:
             pass
 
     def finish(self) -> bool:
-        """End the text. Returns whether it ended inside an object."""
+        """End the text. Returns whether its prose had any words."""
         self.cursor.is_final = True
         self.feed(b"\n")
-        is_inside = False
         while isinstance(self._state, Unfenced):
-            is_inside |= self._leave_unfenced(cut=True)
+            self._leave_unfenced(self._state, is_cut=True)
             self.feed(b"")
         state = self._state
-        if isinstance(state, Block) and not (
-            is_inside := self._reader.close(cut=True) or is_inside
-        ):
-            self._warn_of_open(state)
-        elif isinstance(state, Doubtful):
-            self._finder.end_doubtful(state, is_cut=True)
-        elif isinstance(state, _Code):
-            self._leave_code(state, None)
-        return self._read_doubtful_values() or is_inside
-
-    def _read_doubtful_values(self) -> bool:
-        is_inside = False
-        for held in self._finder.answers():
-            self._sink.answer()
-            self._reader.open("alone")
-            self._reader.write(held.text, held.line)
-            is_inside |= self._reader.close(held.is_cut)
-        if line := self._finder.overflow_line:
-            self._sink.malformed(line, TOO_MUCH_HELD, b"")
-        return is_inside
+        if isinstance(state, Block):
+            self._chooser.end(self.cursor.line, is_cut := self._reader.close(cut=True))
+            if not is_cut:
+                self._warn_of_open(state)
+        elif isinstance(state, Code):
+            self._leave_code(state, None, is_cut=True)
+        return self._finder.context.lines_with_words > 0
 
     def _step(self) -> Undecided | None:
         state, cursor = self._state, self.cursor
         if isinstance(state, Block):
             return self._in_block(state)
         if isinstance(state, Unfenced):
-            if (ending := state.read(cursor)) is WAIT:
+            if (ending := state.read(cursor)) != "left":
+                return ending
+            self._leave_unfenced(state, is_cut=False)
+        elif isinstance(state, Section):
+            if (found := read_section(state, cursor)) is WAIT:
                 return WAIT
-            if ending:
-                self._leave_unfenced(cut=False)
-        elif isinstance(state, Doubtful):
-            if (end := state.read(cursor)) is WAIT:
-                return WAIT
-            self._prose(end)
-            if state.is_over:
-                self._finder.end_doubtful(
-                    state, is_cut=cursor.is_final and not cursor.data[cursor.pos :].strip()
-                )
-                self._state = None
+            self._sink.reasoning(found[0])
+            if found[1]:
+                self._state, self._is_at_start, cursor.at_line_start = None, True, True
         elif isinstance(state, _RestOfLine):
             self._prose(cursor.line_end())
             self._state = state.then if cursor.at_line_start else state
@@ -164,13 +130,27 @@ class Scanner:
             return self._start_line() if cursor.at_line_start else self._within_line()
         return None
 
-    def _leave_unfenced(self, cut: bool) -> bool:
-        is_inside = self._reader.close(cut)
-        if self._reader.words:
-            self.cursor.put_back(*self._reader.words)
-        self._finder.context.add_value(self._reader.broken_indent, self.cursor.at_line_start)
+    def _enter_unfenced(self, candidate: Candidate) -> None:
+        context, is_sure = self._finder.context, candidate.rule.verdict == "sure"
+        # After a label or a tag, a list that is laid out over lines only frames its objects.
+        opens_list = (
+            is_sure and candidate.is_list and candidate.at.ends_line and not context.is_blank
+        )
+        self._reader.open("prose" if is_sure else "sentence", context.indent, opens_list)
+        self._state = Unfenced(self._reader, None if is_sure else self._sink.prose)
+
+    def _leave_unfenced(self, state: Unfenced, is_cut: bool) -> None:
+        cursor, context, candidate = self.cursor, self._finder.context, self._chooser.current
+        is_inside = state.leave(cursor, is_cut)
+        after = _up_to_next_value(cursor.data, cursor.pos, cursor.pos + AFTER_VALUE)[0]
+        words_follow = not cursor.at_line_start and has_words(after.translate(None, b"`*"))
+        last_line = cursor.line - cursor.at_line_start - self._reader.blank_lines
+        is_in_sentence = state.is_doubtful and (candidate.is_broken or not candidate.at.leads_line)
+        self._chooser.end(last_line, is_inside, words_follow)
+        context.add_value(cursor.at_line_start and not is_in_sentence, self._reader.broken_indent)
+        if is_in_sentence:
+            context.add(b"(a value)\n" if cursor.at_line_start else b"(a value) ")
         self._state = None
-        return is_inside
 
     def _in_block(self, block: Block) -> Undecided | None:
         ending = block.read(self.cursor, self._reopeners)
@@ -182,12 +162,12 @@ class Scanner:
         if isinstance(ending, Reopened):
             is_ours = ending.fence.name in self._names
             if is_ours:
-                self._sink.block()
-                self._finder.note_sure()
+                self._begin_block(ending.fence, ending.opening)
             self._open(ending.fence, ending.start, Block(ending.opening, self._reader, not is_ours))
         else:
-            self._sink.nothing()
-            self._state = _ClosedOnce(block) if block.is_doubled and ending == "closed" else None
+            self._chooser.nothing()
+            is_doubled = block.is_doubled and ending == "closed" and self.cursor.at_line_start
+            self._state = _ClosedOnce(block) if is_doubled else None
         return None
 
     def _start_line(self) -> Undecided | None:
@@ -196,27 +176,29 @@ class Scanner:
         start = _containers(data, pos, limit).end()
         if len(data) < limit and _HALF_A_BULLET.fullmatch(data, start):
             return WAIT
-        first = data[spaces(data, pos, limit - 1).end()]
-        if first == NEWLINE:
+        margin_end = spaces(data, pos, limit - 1).end()
+        if data[margin_end] == NEWLINE:
             return self._text(cursor.line_end())
+        if not isinstance(state, Code) and (opens := self._open_section(margin_end)):
+            return WAIT if opens is WAIT else None
         closed = state.closed if isinstance(state, _ClosedOnce) else None
-        if first == OPEN_OBJECT and isinstance(closed, Block):
+        if data[margin_end] == OPEN_OBJECT and isinstance(closed, Block):
             self._reader.open("named fence")
             self._state, cursor.at_line_start = Block(closed.opening, self._reader), False
             return None
         is_marked = data.startswith((b"`", b"~"), start)
         fence = fence_at(cursor.peek_line(start), True, self._wanted) if is_marked else None
+        is_in_code = (
+            isinstance(state, Code) and data.count(b">", pos, start) >= state.opening.quotes
+        )
+        is_wanted = isinstance(fence, Fence) and fence.name in self._wanted
+        if isinstance(fence, Fence) and not (fence.name or fence.body or is_in_code or closed):
+            named = json_below(cursor, fence, start, self._wanted)
+            fence, is_wanted = named or fence, bool(named)
         if fence is WAIT:
             return WAIT
-        is_in_code = (
-            isinstance(state, _Code) and data.count(b">", pos, start) >= state.opening.quotes
-        )
-        is_wanted: bool | Undecided = bool(fence and fence.name in self._wanted)
-        if fence and is_wanted and not (fence.name or fence.body or is_in_code or closed):
-            is_wanted = self._finder.opens_with_json(cursor)
-        if is_wanted is WAIT:
-            return WAIT
-        if isinstance(state, _Code) and not is_in_code:
+        self._is_at_start = False
+        if isinstance(state, Code) and not is_in_code:
             self._leave_code(state, None)
         elif closed:
             self._state = None
@@ -224,7 +206,10 @@ class Scanner:
             cursor.at_line_start = False
             return self._within_line()
         if closed and fence.closes(closed.opening.marker[:3]):
-            (self._prose if isinstance(closed, _Code) else cursor.take)(cursor.line_end())
+            if isinstance(closed, Code):
+                self._prose(cursor.line_end())
+            else:
+                take_closer(cursor, start + len(fence.marker))
         elif isinstance(closed, Block) and fence.name in self._reopeners - self._names:
             self._open(fence, start, closed)
         else:
@@ -233,8 +218,33 @@ class Scanner:
             self._fence_in_prose(fence, start, opening, True, is_wanted)
         return None
 
+    def _open_section(self, start: int) -> bool | Undecided:
+        """Open the reasoning that starts on this line, unless the line is code."""
+        cursor = self.cursor
+        found = section_at(cursor.data, start, self._is_at_start)
+        if not found or not (
+            self._is_at_start
+            or (
+                width(cursor.data[cursor.pos : start]) < 4
+                and not self._finder.context.is_inside_code
+            )
+        ):
+            return False
+        if found is WAIT:
+            return WAIT
+        section, end = found
+        self._prose(start)
+        cursor.take(end)
+        cursor.at_line_start = True
+        if any(section):
+            self._chooser.begin(Standing(cursor.line, "reasoning"))
+            self._state = section
+        else:
+            self._is_at_start = False
+        return True
+
     def _within_line(self) -> Undecided | None:
-        cursor, code = self.cursor, self._state if isinstance(self._state, _Code) else None
+        cursor, code = self.cursor, self._state if isinstance(self._state, Code) else None
         data, pos, end = (
             cursor.data,
             cursor.pos,
@@ -259,47 +269,57 @@ class Scanner:
     def _text(self, end: int) -> Undecided | None:
         """Pass on text that has no fence in it, unless a value starts there."""
         cursor, state = self.cursor, self._state
-        if isinstance(state, _Code):
+        if isinstance(state, Code):
             if self._anywhere:
                 state.copy(cursor.data[cursor.pos : end])
             self._prose(end)
         elif (found := self._finder.read(cursor, end)) is WAIT:
             return WAIT
-        elif isinstance(found, Place):
-            self._reader.open("prose", found.indent)
-            self._state = Unfenced(self._reader, cursor)
         elif found:
-            self._state = found
+            self._enter_unfenced(found)
         return None
 
     def _fence_in_prose(
         self, fence: Fence, start: int, opening: Opening, leads_line: bool, is_wanted: bool
     ) -> None:
-        code = self._state if isinstance(self._state, _Code) else None
-        is_ours = fence.name in self._names
+        code = self._state if isinstance(self._state, Code) else None
         if code and fence.closes(code.opening.marker) and opening.column < code.opening.column + 4:
             is_doubled = code.is_doubled and fence.marker == code.opening.marker
-            self._leave_code(code, _RestOfLine(_ClosedOnce(code) if is_doubled else None))
+            self._prose(start + len(fence.marker))
+            has_token = self.cursor.peek_line(self.cursor.pos).strip()
+            then = _RestOfLine(_ClosedOnce(code) if is_doubled else None)
+            self._leave_code(code, None if has_token else then)
         elif code and not (code.may_be_mention and is_wanted and fence.name):
-            if is_ours:
+            if fence.name in self._names:
                 code.is_doubled = fence.marker.startswith(code.opening.marker)
                 reason = f"a {fence.name} block quoted inside another fence is prose"
-                self._sink.problem("warning", opening.line, reason)
+                self._sink.warn(opening.line, reason)
             code.copy(b"```%s\n" % fence.name.encode())
             self._state = _RestOfLine(code)
         elif is_wanted:
             if not leads_line:
                 self._sink.prose(b"\n")
-            self._sink.block()
-            self._finder.note_sure()
+            self._begin_block(fence, opening)
             self._open(fence, start, Block(opening, self._reader))
         else:
-            self._state = _RestOfLine(_Code(fence.name, opening, may_be_mention=not leads_line))
+            self._chooser.begin(Standing(opening.line, "code"))
+            self._state = _RestOfLine(Code(fence.name, opening, may_be_mention=not leads_line))
 
-    def _leave_code(self, code: _Code, then: _RestOfLine | None) -> None:
-        self._state = then
-        if self._anywhere:
-            self._finder.end_fence(code.name, bytes(code.text or b""), code.opening.line + 1)
+    def _leave_code(self, code: Code, then: _RestOfLine | None, is_cut: bool = False) -> None:
+        self._state, context = then, self._finder.context
+        text, start = code.json()
+        is_json = start == "member" or (start != "prose" and self._reads_any_list)
+        if is_json:
+            at = self._finder.standing(code.opening.line + 1, code.within, start)
+            is_json = read_alone(text, at, is_cut, self._chooser, self._reader)
+        context.lines_with_words += self._anywhere and not is_json
+        context.add_value(ends_line=True)
+
+    def _begin_block(self, fence: Fence, opening: Opening) -> None:
+        self._sink.block()
+        within: Within = "block" if fence.name in self._names else "json fence"
+        self._chooser.begin(self._finder.standing(opening.line, within))
+        self._finder.context.add_value(ends_line=True)
 
     def _open(self, fence: Fence, start: int, block: Block) -> None:
         self._state = block
@@ -307,8 +327,7 @@ class Scanner:
         self._reader.open("named fence" if is_named else "other fence")
         if fence.body is None:
             self.cursor.take(self.cursor.line_end())
-        else:
-            self.cursor.take(start + fence.body)
+        elif self.cursor.take(start + fence.body) and not self.cursor.at_line_start:
             indent = 0 if block.opening.quotes else block.opening.column
             block.reader.write(b" " * indent, self.cursor.line)
 
@@ -316,4 +335,4 @@ class Scanner:
         self._sink.prose(self.cursor.take_prose(end))
 
     def _warn_of_open(self, block: Block) -> None:
-        self._sink.problem("warning", block.opening.line, "the block is never closed")
+        self._sink.warn(block.opening.line, "the block is never closed")

@@ -8,9 +8,14 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...scanners.scan import LOOKAHEAD
+from ...scanners.scan import LOOKAHEAD, run_of
 
 _FENCE = re.compile(rb"(`{3,}|~{3,})([ \t]*)([^\s`{\[]*)")
+TOKEN = rb"<[^<>\n]{1,80}>|\[\|?/?[A-Z][A-Z_]{2,30}\|?\]|\[\|endofturn\|\]"
+"""A tag, or one of a model's special tokens."""
+
+_tokens = run_of(rb"(?:\s|%s)*" % TOKEN)
+_HALF_A_TOKEN = re.compile(rb"<[^<>]{0,80}|\[[|/\w]{0,35}")
 _FEW_MARKS = re.compile(rb"`{1,2}|~{1,2}")
 _JSON_START = re.compile(rb"""[ \t]*(?=(?:\[[ \t]*)?\{[ \t]*["'\n]|\[[ \t]*\n|\{\}|\{\w+:)""")
 _MAYBE_JSON_START = re.compile(rb"[\s\[]*(?:\{[ \t]*\w*)?")
@@ -36,7 +41,9 @@ class Fence(NamedTuple):
 
 
 @lru_cache(maxsize=32)  # A reply uses the same few fence lines again and again.
-def fence_at(line: bytes, leads_line: bool, names: frozenset[str]) -> Fence | Undecided | None:
+def fence_at(
+    line: bytes, leads_line: bool, names: frozenset[str] = frozenset()
+) -> Fence | Undecided | None:
     """Judge the run that starts `line`: the rest of a line, or up to `LOOKAHEAD` bytes of it."""
     is_whole = line.endswith(b"\n")
     wait = WAIT if not is_whole and len(line) < LOOKAHEAD else None
@@ -54,10 +61,17 @@ def fence_at(line: bytes, leads_line: bool, names: frozenset[str]) -> Fence | Un
     if leads_line:
         if marker.startswith(b"`") and line.find(b"`", rest) >= 0:
             return None
-        return Fence(marker, name, None, not line[match.end(1) :].strip()) if is_whole else wait
+        is_bare = not without_tokens(line[match.end(1) :])
+        return Fence(marker, "" if is_bare else name, None, is_bare) if is_whole else wait
     if is_whole:
         return None if line[rest:].strip() else Fence(marker, name)
     return wait if _MAYBE_JSON_START.fullmatch(line, rest) else None
+
+
+def without_tokens(text: bytes, is_whole: bool = True) -> bytes:
+    """What is left after the blanks and tokens that start a text. It may end in half a token."""
+    rest = text[_tokens(text).end() :]
+    return b"" if not is_whole and _HALF_A_TOKEN.fullmatch(rest) else rest
 
 
 def closer_after_code(line: bytes, marker: bytes) -> Fence | Undecided | None:

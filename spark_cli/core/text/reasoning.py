@@ -1,112 +1,96 @@
-"""Reasoning that a model writes into its text."""
+"""Reasoning that a model writes into its text: the sections that open a line."""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import cache
+from typing import NamedTuple
 
-_HARMONY = "<|start|>assistant"
-_SECTIONS = {
+from .cursor import Cursor
+from .openers import WAIT, Undecided
+
+
+class Section(NamedTuple):
+    """It ends with `closer`, or before one of `next_headers`. With neither, it has no text."""
+
+    closer: bytes = b""
+    next_headers: tuple[bytes, ...] = ()
+
+
+CLOSER_OF = {
     opener.lower().encode(): closer.lower().encode()
     for opener, closer in {
         "<think>": "</think>",
         "<thinking>": "</thinking>",
         "<thought>": "</thought>",
-        "<seed:think>": "</seed:think>",
+        "<reasoning>": "</reasoning>",
         "[THINK]": "[/THINK]",
         "<|channel>thought": "<channel|>",
         "<|open|>think<|sep|>": "<|close|>think<|sep|>",
         "◁think▷": "◁/think▷",
         "<|START_THINKING|>": "<|END_THINKING|>",
-        "Thinking...\n": "...done thinking.",
-        **{
-            f"{start}<|channel|>{channel}<|message|>": "" if channel == "final" else "<|end|>"
-            for start in ("", _HARMONY)
-            for channel in ("analysis", "commentary", "final")
-        },
     }.items()
 }
-"""Each opener with its closer. One with no closer only marks the start of the answer."""
+_HEADERS = (b"<|channel|>%s<|message|>", b"<|start|>assistant<|channel|>%s<|message|>")
+_CHANNEL = Section(b"<|end|>", (b"<|start|>", b"<|channel|>"))
+# A server that drops gpt-oss's special tokens leaves the words that stood between them.
+_BARE_CHANNEL = Section(b"", (b"assistantfinal", b"assistantcommentary", b"assistantanalysis"))
 
-_LONGEST_TAG = max(map(len, _SECTIONS))
-# `<|end|>` also ends a whole turn, and ollama's words are too ordinary, so alone they say nothing.
-_CLOSERS = {*_SECTIONS.values(), b"<|channel|>final<|message|>"} - {
-    b"",
-    b"<|end|>",
-    b"...done thinking.",
+_ON_ANY_LINE = {
+    **{opener: Section(closer) for opener, closer in CLOSER_OF.items()},
+    **{header % name: _CHANNEL for header in _HEADERS for name in (b"analysis", b"commentary")},
 }
-_OPENERS = {opener for opener, closer in _SECTIONS.items() if closer in _CLOSERS}
-_TAG_START = re.compile(rb"[<\[\xe2]")
+# These count only before any prose, or straight after a section. Longer ones come first.
+_AT_START = {
+    **_ON_ANY_LINE,
+    **{header % b"final": Section() for header in _HEADERS},
+    b"thinking...\n": Section(b"...done thinking."),
+    b"assistantfinal": Section(),
+    b"assistantcommentary to=": Section(),
+    b"assistantcommentary": _BARE_CHANNEL,
+    b"assistantanalysis": _BARE_CHANNEL,
+    b"analysis": _BARE_CHANNEL,
+    b"final": Section(),
+}
+_LONGEST_OPENER = 64
+_WITH_PREFIX = re.compile(rb"<([\w.-]{1,30}:think>)|<[\w.-]{1,30}(?::[a-z]{0,5})?\Z")
+_PIECE = 4096
 
 
-class ReasoningSplitter:
-    """Sends the reasoning sections that open a reply to `reasoning`, and all else to `reply`."""
-
-    def __init__(self, reasoning: Callable[[bytes], None], reply: Callable[[bytes], None]) -> None:
-        self._reasoning = reasoning
-        self._reply = reply
-        self._held = b""
-        self._closer = b""
-        self._is_past = False
-
-    def feed(self, text: bytes) -> None:
-        if self._held:
-            text, self._held = self._held + text, b""
-        while text and not self._is_past:
-            text = self._inside(text) if self._closer else self._before(text)
-        if text:
-            self._reply(text)
-
-    def finish(self) -> bool:
-        """End the text. Returns whether it ended inside the reasoning."""
-        if self._held:
-            (self._reasoning if self._closer else self._reply)(self._held)
-        return bool(self._closer)
-
-    def _before(self, text: bytes) -> bytes:
-        rest = text.lstrip()
-        if len(rest) < len(text):
-            self._reply(text[: len(text) - len(rest)])
-        head = rest[:_LONGEST_TAG].lower()
-        for opener, closer in _SECTIONS.items():
-            if head.startswith(opener):
-                self._closer = closer
-                return rest[len(opener.rstrip()) :]
-        if any(opener.startswith(head) for opener in _SECTIONS):
-            self._held = rest
-            return b""
-        self._is_past = True
-        return rest
-
-    def _inside(self, text: bytes) -> bytes:
-        closer, lower = self._closer, text.lower()
-        if (found := lower.find(closer)) >= 0:
-            self._reasoning(text[:found])
-            self._closer = b""
-            return text[found + len(closer) :]
-        tail = range(max(0, len(text) - len(closer)), len(text))
-        start = next((at for at in tail if closer.startswith(lower[at:])), len(text))
-        self._reasoning(text[:start])
-        self._held = text[start:]
-        return b""
+def section_at(
+    data: bytes, start: int, is_at_start: bool
+) -> tuple[Section, int] | Undecided | None:
+    """The section that opens here, and where its text starts."""
+    if data[start] not in (b"<[\xe2aftT" if is_at_start else b"<[\xe2"):
+        return None
+    head = data[start : start + _LONGEST_OPENER].lower()
+    if tag := _WITH_PREFIX.match(head):
+        return (Section(b"</" + tag[1]), start + tag.end()) if tag[1] else WAIT
+    for opener, section in (_AT_START if is_at_start else _ON_ANY_LINE).items():
+        if opener.startswith(head):
+            return WAIT
+        if head.startswith(opener):
+            end = start + len(opener.rstrip())
+            return (section, end) if _is_marker(opener, data[end : end + 4]) else None
+    return None
 
 
-class LateTags:
-    """Finds reasoning tags later in the prose, without holding any of it back."""
-
-    def __init__(self) -> None:
-        self._tail = b""
-
-    def find(self, text: bytes) -> Iterator[tuple[int, bool]]:
-        """Where in this piece each tag ends, and whether it is a closer."""
-        seen, before = self._tail + text, len(self._tail)
-        self._tail = b"" if text.endswith(b"\n") else seen[-_LONGEST_TAG:]
-        if _TAG_START.search(seen):
-            for tag in _late_tag().finditer(seen.lower()):
-                is_mention = seen.endswith((b"`", b'"', b"'"), 0, tag.start())
-                if tag.end() > before and not is_mention:
-                    yield tag.end() - before, tag[0] in _CLOSERS
+def _is_marker(opener: bytes, after: bytes) -> bool:
+    """Two openers are ordinary words, unless a channel's text follows with no space."""
+    first = after.decode(errors="ignore")[:1]
+    if opener == b"analysis":
+        return first.isalpha() and not first.islower()
+    return opener != b"final" or first in ("{", "[", "`")
 
 
-@cache
-def _late_tag() -> re.Pattern[bytes]:
-    return re.compile(b"|".join(map(re.escape, sorted(_OPENERS | _CLOSERS))))
+def read_section(section: Section, cursor: Cursor) -> tuple[bytes, bool] | Undecided:
+    """Take more of a section. Returns that text, and whether the section is over."""
+    pos, ends = cursor.pos, [end for end in (section.closer, *section.next_headers) if end]
+    window = cursor.data[pos : pos + _PIECE + _LONGEST_OPENER].lower()
+    if found := [(at, end) for end in ends if (at := window.find(end)) >= 0]:
+        at, end = min(found)
+        text = cursor.take(pos + at)
+        cursor.take(cursor.pos + len(end) * (end == section.closer))
+        return text, True
+    tail = range(max(0, len(window) - _LONGEST_OPENER), len(window))
+    size = next(
+        (at for at in tail if any(end.startswith(window[at:]) for end in ends)), len(window)
+    )
+    return (cursor.take_prose(cursor.whole_character(pos + size)), False) if size else WAIT

@@ -1,42 +1,67 @@
-"""Inside a sure value that no fence surrounds: passes its text on until the prose resumes."""
+"""Inside a value that no fence surrounds, sure or doubtful.
 
+The object reader finds where the value ends, and hands back the text that it got beyond that.
+"""
+
+from collections.abc import Callable
 from typing import Literal
 
-from ...scanners.scan import LOOKAHEAD, NEWLINE, OPEN_OBJECT, spaces, width
-from ...scanners.whole import whole_object
+from ...scanners.scan import LOOKAHEAD, spaces
 from ..values.objects import ObjectReader
-from .cursor import Cursor
+from .block import ends_at_fence
+from .cursor import PIECE, Cursor
 from .openers import WAIT, Undecided, fence_at
 
 
 class Unfenced:
-    def __init__(self, reader: ObjectReader, cursor: Cursor) -> None:
+    """A doubtful value stays in the prose, so its text also goes to `echo`."""
+
+    def __init__(self, reader: ObjectReader, echo: Callable[[bytes], None] | None) -> None:
+        self.is_doubtful = echo is not None
         self._reader = reader
-        end = cursor.pos + 1
-        if cursor.data[cursor.pos] == OPEN_OBJECT and cursor.pos >= cursor.guessed_to:
-            # Fast path: an object that has wholly arrived goes down with all its lines at once.
-            searched, value = whole_object(cursor.data, cursor.pos)
-            if value is None:
-                cursor.guessed_to = searched
-            else:
-                end = searched
-        self._write(cursor, end)
+        self._echo = echo
+        self._unshown = bytearray()
+        self._size = 0
 
     def read(self, cursor: Cursor) -> Literal["left"] | Undecided | None:
-        data, reader = cursor.data, self._reader
+        data = cursor.data
         if cursor.at_line_start:
             start = spaces(data, cursor.pos, cursor.pos + LOOKAHEAD).end()
             if start == len(data):
                 return WAIT
-            first, indent = data[start], width(data[cursor.pos : start])
-            fence = fence_at(cursor.peek_line(start), True, frozenset()) if first in b"`~" else None
-            if fence is WAIT:
-                return WAIT
-            if fence or not (first == NEWLINE or reader.wants(indent, first)):
-                return "left"
-        self._write(cursor, cursor.piece_end())
-        return "left" if reader.words else None
+            if data[start] in b"`~" and (fence := fence_at(cursor.peek_line(start), True)):
+                if fence is WAIT or self.is_doubtful:
+                    return WAIT if fence is WAIT else "left"
+                ends = ends_at_fence(cursor, self._reader)
+                if ends is not False:
+                    return WAIT if ends is WAIT else "left"
+                return "left" if self._reader.rest else None
+        # Pieces grow with the value, so that what is handed back costs no more than it did.
+        size, line = max(PIECE, self._size), cursor.line
+        end = cursor.unmarked_lines_end(cursor.pos + size) or cursor.piece_end(size)
+        self.write(cursor.take(end), line, cursor.is_final)
+        return "left" if self._reader.rest else None
 
-    def _write(self, cursor: Cursor, end: int) -> None:
-        line = cursor.line
-        self._reader.write(cursor.take(end), line)
+    def write(self, text: bytes, line: int, is_final: bool = False) -> None:
+        self._size += len(text)
+        self._reader.write(text, line)
+        if self._echo:
+            self._unshown += text
+            if not (is_final or self._reader.rest):
+                self._show(len(self._unshown) - self._reader.may_hand_back)
+
+    def leave(self, cursor: Cursor, is_cut: bool) -> bool:
+        """Returns whether the text ends inside the value."""
+        is_inside = self._reader.close(is_cut)
+        if rest := self._reader.rest:
+            cursor.put_back(*rest)
+        is_at_end = cursor.is_final and cursor.pos == len(cursor.data)
+        self._show(len(self._unshown) - len(rest.text if rest else b"") - is_at_end)
+        return is_inside
+
+    def _show(self, size: int) -> None:
+        while 0 < size < len(self._unshown) and self._unshown[size] & 0xC0 == 0x80:
+            size -= 1
+        if self._echo and size > 0:
+            self._echo(bytes(self._unshown[:size]))
+            del self._unshown[:size]

@@ -40,6 +40,8 @@ class ListReader:
         self._has_broken_container = False
         self._expects_element = True
         self._after_damage = False
+        self._margin = b""
+        """The blanks that start the present line, which may have to be handed back."""
         self._indent: int | None = None
         """The indentation of the elements, if they start lines. Only then can damage be skipped."""
 
@@ -80,7 +82,9 @@ class ListReader:
     def _between_elements(self) -> None:
         text = self.text
         if size := _separators(text.data).end():
-            self._expects_element |= COMMA in text.take(size)
+            margin = self._margin if text.leads_line and text.indent else b""
+            self._expects_element |= COMMA in (between := text.take(size))
+            self._margin = (margin + between).rpartition(b"\n")[2][:LOOKAHEAD]
         elif text.data[0] == CLOSE_LIST:
             line = text.line
             self.rest = Rest(text.take(), line)
@@ -130,7 +134,7 @@ class ListReader:
     def _abandon(self, fault: Fault, fault_line: int) -> None:
         text, line, margin = self.text, self.text.line, b""
         if text.leads_line and not self.value.state:  # The line break just passed goes back too.
-            line, margin = line - 1, b"\n" + b" " * min(text.indent, LOOKAHEAD)
+            line, margin = line - 1, b"\n" + self._margin * bool(text.indent)
         self.rest = Rest(margin + text.take(), line, (fault, fault_line))
 
     def deliver(self, value: Any, line: int, text: bytes, as_written: bool) -> None:

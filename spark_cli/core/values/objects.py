@@ -1,25 +1,26 @@
 """Reads the text that holds JSON: values one after another, and what stands between them."""
 
 from collections.abc import Callable
-from itertools import count
-from typing import TYPE_CHECKING, Any, Literal
+from itertools import count, takewhile
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...events import Partial
 from ...jsonio import LONG_TEXT, MAX_BYTES
 from ...options import Options
 from ...scanners import faults
+from ...scanners.ahead import value_goes_on
 from ...scanners.scan import (
     COMMA,
     LOOKAHEAD,
     NEWLINE,
-    OPEN_LIST,
     OPEN_OBJECT,
+    run_of,
     spaces,
     whitespace,
     width,
 )
 from ...scanners.whole import are_objects, leading_objects, one_object, split_object_lines
-from .delivery import Delivery, Sink
+from .delivery import Delivery, Setting, Sink
 from .states import (
     AFTER_VALUE,
     AtList,
@@ -38,16 +39,25 @@ from .value import ValueReader, ends_before_line
 if TYPE_CHECKING:
     from .items import ListReader
 
-Setting = Literal["named fence", "other fence", "prose", "alone"]
-"""Where the text is. A named fence is one of `--fence`, and `alone` is a text that is one value."""
+_object_lines = run_of(rb"(?:\{[^\n]*\}\n){0,256}")
+_MOST_EARLY_MENDS = 4
+
+
+class Rest(NamedTuple):
+    """In prose, the text that came after the JSON. Reading has stopped there."""
+
+    text: bytes
+    line: int
+    at_line_start: bool
 
 
 class ObjectReader:
     """Takes text in pieces, each with its first line, and tells `sink` what it holds."""
 
     def __init__(self, sink: Sink, options: Options, emit: Callable[[Partial], None]) -> None:
-        self.words: tuple[bytes, int] | None = None
-        """In prose, the text after the JSON and its line. Reading has stopped there."""
+        self.rest: Rest | None = None
+        self.blank_lines = 0
+        """In prose, how many have come since the latest value."""
         self._sink = sink
         self._options = options
         self._path = options.item_path
@@ -55,7 +65,9 @@ class ObjectReader:
         self._text = Unread()
         self._value = ValueReader(self._text, self, self._delivery)
         self._list: ListReader | None = None
-        self._setting: Setting = "named fence"
+        self._is_in_prose = False
+        self._openers = b""
+        """The first byte of each of the first two values."""
         self._is_eager = False
         """Whether text is read as it comes. Waiting for its line to end is faster."""
         self._last = 0
@@ -74,21 +86,48 @@ class ObjectReader:
         """Whether the text so far is a finished value that only waits for what follows it."""
         return isinstance(self._value.state, Whole)
 
-    def open(self, setting: Setting, indent: int = 0) -> None:
-        self._setting, self.words, options = setting, None, self._options
+    @property
+    def in_string(self) -> bool:
+        return self._innermost.in_string
+
+    @property
+    def may_go_on_below(self) -> bool:
+        """Whether the text below a fence could still show something about an unfinished value."""
+        is_unfinished = self._value.state and not self.is_whole
+        return bool(is_unfinished) and not self._expects_object_a_line
+
+    @property
+    def may_hand_back(self) -> int:
+        """At most this many of the latest bytes will turn out to be the `rest`."""
+        state, data = self._value.state, self._text.data
+        if isinstance(state, Walking) and len(data) < LOOKAHEAD and NEWLINE not in data:
+            return 0
+        return len(data) + (len(self._list.text.data) if self._list else 0) + LOOKAHEAD
+
+    def open(self, setting: Setting, indent: int = 0, opens_list: bool = False) -> None:
+        self._delivery.open(setting, opens_list)
+        self.rest, self.blank_lines, self._openers, self._last = None, 0, b"", 0
+        self._is_in_prose = setting in ("prose", "sentence")
         self._is_eager = (
-            setting == "prose" or options.partial or options.opens_lists or self._path is not None
+            self._is_in_prose
+            or self._options.partial
+            or self._delivery.opens_lists
+            or self._path is not None
         )
-        self._delivery.is_fenced = setting in ("named fence", "other fence")
-        self._text.indent, self._text.leads_line, self._last = indent, True, 0
+        self._text.indent, self._text.leads_line, self._text.is_final = indent, True, False
         self._value.forget_damage()
-        self._delivery.expects_envelope = setting in (
-            "other fence",
-            "prose",
-        )
+
+    def add_no_closers(self) -> None:
+        """The text goes on with the unfinished value further down, so no repair may close it."""
+        self._delivery.may_add_closers = False
+
+    def write_in_string(self, lines: bytes, line: int) -> None:
+        """`write` for whole lines that are known to lie inside the open string."""
+        self._delivery.in_string_to = line + lines.count(b"\n")
+        self.write(lines, line)
 
     def write(self, piece: bytes, line: int) -> None:
-        if visible := piece.rstrip():
+        if visible := piece.rstrip(b" \t\r\n"):
             self._last = visible[-1]
         if self._list:
             self._list.text.add(piece, line)
@@ -111,15 +150,17 @@ class ObjectReader:
         """Take steps until one needs more text."""
         while self._text.data and self._step():
             pass
+        if self._delivery.setting == "sentence" and self._openers and not self._value.state:
+            self._stop()
 
     def show(self) -> None:
-        if self._list or self._path is None:
+        if (self._list or self._path is None) and self._delivery.setting != "sentence":
             self._innermost.show()
 
     def follows_closer(self) -> bool:
         """Whether the line so far ends in a closer or comma that is outside any string."""
         self.drain()
-        return self._last in b"}]," and not self._innermost.in_string
+        return self._last in b"}]," and not self.in_string
 
     def wants(self, indent: int, first: int) -> bool:
         """Whether a line that starts so could go on with the unfinished value."""
@@ -140,9 +181,11 @@ class ObjectReader:
     def close(self, cut: bool = False) -> bool:
         """End the block. With `cut` the whole text ends here: returns whether inside an object."""
         text = self._list.text if self._list else self._text
+        self._text.is_final = True
         if not (text.data.endswith(b"\n") if text.data else text.leads_line or not self._list):
             self.write(b"\n", text.line)
         is_inside = False
+        self.drain()
         while not self.is_idle:
             if isinstance(state := self._value.state, Whole):
                 self._take(state, len(self._text.data))
@@ -162,6 +205,11 @@ class ObjectReader:
         return self._list.value if self._list else self._value
 
     @property
+    def _expects_object_a_line(self) -> bool:
+        is_named = self._delivery.setting == "named fence"
+        return is_named and self._options.policy.expects_object_a_line
+
+    @property
     def _is_clear(self) -> bool:
         """Whether the next object is a record whatever came before it."""
         return self.is_idle and self._path is None and self._value.broken_indent is None
@@ -171,7 +219,7 @@ class ObjectReader:
         if text.startswith(b"{\n") and text.endswith(b"\n}\n") and len(text) < LONG_TEXT:
             if (value := one_object(text)) is None:
                 return text, line
-            self.deliver(value, line, text, False)
+            self.deliver(value, line, text[:-1], False)
             return b"", line
         if self._delivery.expects_envelope and (first := text.find(b"\n") + 1) < len(text):
             self.write(text[:first], line)  # The first value tells whether the rest need a look.
@@ -206,23 +254,68 @@ class ObjectReader:
 
     def _between_values(self) -> bool:
         text = self._text
+        if self._is_in_prose and self._openers:
+            return self._after_unfenced_value()
         if text.data[0] in b"{[":
-            is_open_list = (
-                self._path is None and self._options.opens_lists and text.data[0] == OPEN_LIST
-            )
-            self._value.begin([] if is_open_list else self._path)
+            self._begin()
         elif blank := whitespace(text.data).end():
             text.take(blank)
         else:
             self._value.begin(is_words=True)
         return True
 
+    def _begin(self) -> None:
+        opener = bytes(self._text.data[:1])
+        self._openers, self.blank_lines = self._openers[:1] + opener, 0
+        is_open_list = opener == b"[" and self._delivery.opens_lists
+        self._value.begin([] if is_open_list and self._path is None else self._path)
+
+    def _after_unfenced_value(self) -> bool:
+        """Blank lines go with a sure value. So does an object on its line, or below damage."""
+        text = self._text
+        start = spaces(text.data, 0, LOOKAHEAD).end()
+        if self._delivery.setting == "sentence":
+            self._stop()
+        elif start == len(text.data):
+            return False
+        elif text.data[start] == NEWLINE:
+            self.blank_lines += self._is_at_line_start
+            text.take(start + 1)
+        elif text.data[start] == OPEN_OBJECT and (
+            self.broken_indent is not None or not self._is_at_line_start
+        ):
+            text.take(start)
+            self._begin()
+        elif not self._take_object_lines():
+            self._stop()
+        return True
+
+    @property
+    def _is_at_line_start(self) -> bool:
+        return self._text.leads_line and not self._text.indent
+
+    def _take_object_lines(self) -> bool:
+        """Fast path: below an unfenced object, each line that is a valid object is as sure."""
+        text, delivery = self._text, self._delivery
+        if self._openers != b"{" or self._path is not None or not self._is_at_line_start:
+            return False
+        lines = split_object_lines(run := bytes(_object_lines(text.data)[0]))
+        values = takewhile(
+            lambda each: not delivery.envelope_name(each), leading_objects(lines, run)
+        )
+        size, deliver = 0, self._sink.object
+        for number, value, written in zip(count(text.line), values, lines, strict=False):
+            deliver(value, number, written, True)
+            size += len(written) + 1
+        self.blank_lines *= not size
+        return bool(text.take(size))
+
     def _check_what_follows(self, whole: Whole) -> bool:
         data = self._text.data
         after = whole.checked = spaces(data, whole.checked, MAX_BYTES + LOOKAHEAD).end()
         if after == len(data):
             return False
-        if data[after] == NEWLINE and may_have_closed_early(data, whole.end):
+        if data[after] == NEWLINE and may_have_closed_early(data, after):
             return self._check_next_line(whole)
         if data[after] == COMMA and not whole.has_comma:
             whole.has_comma, whole.checked = True, after + 1
@@ -257,7 +350,7 @@ class ObjectReader:
 
     def _are_words_at(self, start: int) -> bool | None:
         """Whether prose follows a value that ends here. None if it is too early to say."""
-        if self._setting != "prose":
+        if not self._is_in_prose:
             return False
         rest, newline, _ = bytes(self._text.data[start : start + AFTER_VALUE]).partition(b"\n")
         if not newline and len(rest) < AFTER_VALUE:
@@ -265,8 +358,9 @@ class ObjectReader:
         return rest.strip(b" \t\r,")[:1] not in (b"", b"{") and not has_more_members(rest)
 
     def _stop(self) -> None:
-        line = self._text.line
-        self.words = self._text.take(), line
+        if not self.rest:
+            line, at_line_start = self._text.line, self._is_at_line_start
+            self.rest = Rest(self._text.take(), line, at_line_start)
 
     def _read_list(self, state: AtList) -> bool:
         """The text up to the list stays in the buffer, and a `ListReader` gets the rest."""
@@ -295,16 +389,26 @@ class ObjectReader:
         self._delivery.top_level(value, line, text, as_written)
 
     def ends_before_line(self, broken: Broken, indent: int, first: int) -> bool | None:
-        ends = ends_before_line(broken, indent, first)
-        is_for_spark = self._setting == "named fence" and self._options.policy.expects_object_a_line
-        if ends and first == OPEN_OBJECT and not is_for_spark:
-            is_nested = is_nested_though_flat(broken, self._text.data, commas_count=True)
-            return None if is_nested is None else not is_nested
+        data, brackets = self._text.data, broken.brackets
+        # In prose, a string that is still open after a line's last closer only lacks its quote.
+        lacks_quote = (
+            self._is_in_prose and brackets.last in b"}]" and broken.valid_to >= brackets.pos
+        )
+        ends = ends_before_line(broken, indent, first, lacks_quote)
+        if ends and first == OPEN_OBJECT and not self._expects_object_a_line:
+            is_nested = is_nested_though_flat(broken, data, commas_count=True)
+            if is_nested is not False:
+                return None if is_nested is None else False
+        if ends and self._options.repair and brackets.open and brackets.last not in b"{[,:":
+            # A repair would close it here, which is wrong if the text goes on with it.
+            takes_objects = brackets.open.endswith(b"[") and not self._expects_object_a_line
+            resumes = value_goes_on(data, brackets.pos, self._text.is_final, takes_objects)
+            return None if resumes is None else not resumes
         return ends
 
     def ends_within_line(self, broken: Broken, end: int) -> bool | None:
         data, brackets = self._text.data, broken.brackets
-        if self._setting != "prose" or broken.is_words or broken.head:
+        if not self._is_in_prose or broken.is_words or broken.head:
             return False
         while broken.has_just_closed or brackets.scan(data, min(end, MAX_BYTES), until_closed=True):
             are_words = self._are_words_at(brackets.pos)
@@ -315,4 +419,24 @@ class ObjectReader:
                 self._value.give_up(broken, went_on=False)
                 self._stop()
                 return True
-        return False
+        is_miscounted = data[end - 1] == NEWLINE and end < MAX_BYTES and not brackets.balanced
+        return is_miscounted and self._ends_if_mended(broken, end)
+
+    def _ends_if_mended(self, broken: Broken, end: int) -> bool:
+        """A stray quote upsets the count of brackets, and no fence ends an unfenced value. So it
+        ends at a line's last closer if repair can account for all up to there.
+        """
+        data = self._text.data
+        start = data.rfind(b"\n", 0, end - 1) + 1
+        size = max(data.rfind(b"}", start, end), data.rfind(b"]", start, end)) + 1
+        is_outermost = width(spaces(data, start)[0]) <= broken.place.indent
+        if not (size and is_outermost and broken.early_mends < _MOST_EARLY_MENDS):
+            return False
+        broken.early_mends += 1
+        text = bytes(data[:size])
+        rest = bytes(data[size:end])
+        if rest.startswith(b",") or has_more_members(rest) or not self._delivery.can_mend(text):
+            return False
+        broken.brackets.pos = size if rest.strip() else end
+        self._value.give_up(broken, went_on=False)
+        return True

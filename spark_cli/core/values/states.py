@@ -10,15 +10,15 @@ import re
 from ...jsonio import Object
 from ...scanners.brackets import Brackets
 from ...scanners.faults import Fault
-from ...scanners.scan import COLON, LOOKAHEAD, OPEN_LIST
+from ...scanners.scan import COLON, LOOKAHEAD, OPEN_LIST, width
 from ...scanners.syntax import Walker
 from .unread import Place
 
 AFTER_VALUE = 200
 """How much of the line after an unfenced value is looked at, to tell words from more of it."""
 
-_OPENS_LINE = re.compile(rb"\{[ \t\r]*\n")
-_LONE_CLOSER = re.compile(rb"[ \t\r]*\}(?:[^\]}].*)?", re.DOTALL)
+_OPENS_LINE = re.compile(rb"\{[ \t\r]*\n\s*?([ \t]*)(?!\s)")
+_LONE_CLOSER = re.compile(rb"([ \t\r]*)\}(?:([^\]}]).*)?", re.DOTALL)
 _MORE_MEMBERS = re.compile(
     rb"""[ \t]*(?:[\]:]|,?[ \t]*(?:"[^"]*"|'[^']*')[ \t]*[:,\]]|,[ \t]*\w+:[ \t]*["'\d\[{])"""
     rb"|[^{]*\}"
@@ -63,6 +63,7 @@ class Broken:
         self.between_lines = False
         self.has_just_closed = False
         self.has_deeper_lines = self.has_flat_objects = False
+        self.early_mends = 0
         self.head = b""
         """Past the size limit, this much of the text is kept for the report."""
 
@@ -81,10 +82,17 @@ def has_more_members(rest: bytes) -> bool:
 
 
 def may_have_closed_early(data: bytearray, end: int) -> bool:
-    """Whether the object that ends here has a `{` that ends a line, but no `}` that starts one."""
-    if not _OPENS_LINE.match(data):
+    """Whether the `{` of the object that ends here ends a line, but its `}` is out of place.
+
+    In its place, it starts a line that is shallower than the members. If nothing is indented,
+    only a comma after it shows that more may come.
+    """
+    if not (opening := _OPENS_LINE.match(data)):
         return False
-    return not _LONE_CLOSER.fullmatch(data, data.rfind(b"\n", 0, end - 1) + 1, end)
+    closer = _LONE_CLOSER.fullmatch(data, data.rfind(b"\n", 0, end - 1) + 1, end)
+    if not closer:
+        return True
+    return width(closer[1]) >= width(opening[1]) and bool(closer[1] or closer[2] == b",")
 
 
 def resumes_object(whole: Whole, indent: int, first: int) -> bool:

@@ -16,13 +16,15 @@ class Place(NamedTuple):
 class Unread:
     """A buffer that knows the line, indentation and offset of its first byte."""
 
-    __slots__ = ("data", "indent", "leads_line", "line", "offset")
+    __slots__ = ("data", "indent", "is_final", "leads_line", "line", "offset")
 
     def __init__(self, leads_line: bool = True) -> None:
         self.data = bytearray()
         self.line = 1
         self.indent = self.offset = 0
         self.leads_line = leads_line
+        self.is_final = False
+        """No more text will come."""
 
     def add(self, text: bytes, line: int) -> None:
         if not self.data:

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 from ...jsonio import MAX_BYTES, MAX_DEPTH, loads, loads_clean
 from ...scanners import faults
 from ...scanners.faults import Fault
-from ...scanners.scan import LOOKAHEAD, NEWLINE, OPEN_OBJECT, RETURN, run_of, width
+from ...scanners.scan import LOOKAHEAD, NEWLINE, OPEN_OBJECT, QUOTE, RETURN, run_of, width
 from ...scanners.syntax import Walker
 from ...scanners.whole import whole_object
 from .delivery import Delivery
@@ -58,7 +58,10 @@ class ValueReader:
     def in_string(self) -> bool:
         if isinstance(self.state, Broken):
             return bool(self.state.brackets.quote)
-        return isinstance(self.state, Walking) and self.state.walker.in_string
+        if not isinstance(self.state, Walking):
+            return False
+        walker = self.state.walker
+        return walker.in_string or (walker.is_torn and self._text.data[walker.token] == QUOTE)
 
     def forget_damage(self) -> None:
         self.broken_indent, self._closers_due = None, 0
@@ -129,7 +132,7 @@ class ValueReader:
             if start == len(data):
                 return False
             indent, first = width(data[brackets.pos : start]), data[start]
-            ends = first != NEWLINE and self._owner.ends_before_line(broken, indent, first)
+            ends = self._ends_before_line(broken, indent, first)
             if ends is None:
                 return False
             broken.has_deeper_lines |= first != NEWLINE and indent > broken.place.indent
@@ -151,6 +154,15 @@ class ValueReader:
         elif end:
             broken.is_words = False  # Words that open a bracket go on like a broken object.
         return end > 0
+
+    def _ends_before_line(self, broken: Broken, indent: int, first: int) -> bool | None:
+        text, delivery = self._text, self._delivery
+        if first == NEWLINE:  # What is broken in a sentence may be no JSON at all.
+            return delivery.setting == "sentence"
+        lines_in_string = delivery.in_string_to - text.line
+        if lines_in_string > 0 and text.data.count(b"\n", 0, broken.brackets.pos) < lines_in_string:
+            return False
+        return self._owner.ends_before_line(broken, indent, first)
 
     def give_up(self, broken: Broken, went_on: bool) -> None:
         """Mend or report a broken value. `went_on`: the model wrote something else after it."""
@@ -231,14 +243,15 @@ class ValueReader:
             self._owner.deliver(value, line, text, is_original and is_clean and is_line)
 
 
-def ends_before_line(broken: Broken, indent: int, first: int) -> bool:
+def ends_before_line(broken: Broken, indent: int, first: int, lacks_quote: bool = False) -> bool:
     """Whether a line that starts so is plainly no part of the broken value above it."""
     if broken.fault is faults.CLOSED_EARLY and broken.brackets.pos < broken.valid_to:
         return False  # The line is inside what was read as one valid value.
     if first == OPEN_OBJECT:
         return indent <= broken.place.indent
     brackets = broken.brackets
-    return not goes_on(broken.place, indent, first, brackets.last, bool(brackets.quote))
+    in_string = bool(brackets.quote) and not lacks_quote
+    return not goes_on(broken.place, indent, first, brackets.last, in_string)
 
 
 def _load(text: bytes) -> tuple[Any, bool]:

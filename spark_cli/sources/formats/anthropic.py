@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...jsonio import Object, dig
-from ...signals import DONE, Signal, signal
+from ...signals import STOPPED, Signal, signal
 from .base import Format, Signals, arguments, objects, usage
 from .endings import trouble
 
@@ -51,7 +51,7 @@ class Reader(Format):
             yield from _text_of(delta)
         yield from stopped
         if kind in ("message", "message_stop"):
-            yield DONE
+            yield STOPPED
 
     def _read_whole(self, blocks: list[Object], is_cut: bool) -> Signals:
         for block in blocks:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...signals import DONE, MESSAGES, signal
+from ...signals import DONE, MESSAGES, STOPPED, signal
 from .base import Signals
 
 _WHOLE = """stop end_turn stop_sequence complete completed eos eos_token end tool_calls tool_call
@@ -31,14 +31,13 @@ def ending(reason: Any, is_bad: bool = False) -> Signals:
         yield signal("error", stopped, "refusal")
     elif name in _FAILURES or is_bad:
         yield signal("error", stopped)
+    elif name in _WHOLE:
+        yield STOPPED
     else:
-        if name not in _WHOLE:
-            yield signal(
-                "warning", f"the stop reason {reason[:80]} is unknown, and taken for a normal one"
-            )
-        yield DONE
+        reason = f"the stop reason {reason[:80]} is unknown, and taken for a normal one"
+        yield from (signal("warning", reason), DONE)
 
 
 def trouble(reason: Any) -> Signals:
     """`ending` for a format in which something other than the reason ends the turn."""
-    return (meaning for meaning in ending(reason) if meaning != DONE)
+    return (meaning for meaning in ending(reason) if meaning.type != "done")

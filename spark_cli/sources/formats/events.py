@@ -40,7 +40,7 @@ class Reader(Format):
         if kind == "error":
             yield signal("error", error_in(payload), cause if cause in get_args(Cause) else "error")
         elif kind in ("stream_reset", "done"):
-            yield Signal(kind)
+            yield Signal(kind, is_reported=payload.get("reported") is True)
         elif kind in ("text", "reasoning") and isinstance(payload.get("text"), str):
             yield signal(kind, payload["text"])
         elif (

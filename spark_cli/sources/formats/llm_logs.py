@@ -3,10 +3,10 @@
 from typing import Any
 
 from ...jsonio import Object, dig
-from ...signals import DONE, signal
+from ...signals import DONE, STOPPED, signal
 from . import format_of, formats
 from .base import Format, Signals, objects, usage
-from .endings import trouble
+from .endings import ending
 from .errors import error_in
 
 
@@ -30,13 +30,14 @@ class Reader(Format):
             if not call.get("server_executed"):
                 yield from self.whole_call(call.get("name"), call.get("arguments"))
         yield from usage(payload)
-        if isinstance(body := payload.get("response_json"), dict):
-            found = [s for s in _trouble_in(body) if s.type in ("error", "refusal", "warning")]
-            yield from (each for at, each in enumerate(found) if each not in found[:at])
-        yield DONE
+        body = payload.get("response_json")
+        endings = list(_endings_in(body)) if isinstance(body, dict) else []
+        found = [each for each in endings if each.type in ("error", "refusal", "warning")]
+        yield from (each for at, each in enumerate(found) if each not in found[:at])
+        yield STOPPED if STOPPED in endings else DONE
 
 
-def _trouble_in(body: Object) -> Signals:
+def _endings_in(body: Object) -> Signals:
     """A plugin logs the provider's whole body, or only some fields of its last chunk."""
     if name := format_of(body):
         yield from formats()[name]().read(body)
@@ -44,7 +45,7 @@ def _trouble_in(body: Object) -> Signals:
         yield signal("error", error)
     yield signal("refusal", body.get("refusal"))
     for name in ("finish_reason", "stop_reason", "stopReason", "finishReason", "done_reason"):
-        yield from trouble(body.get(name))
-    yield from trouble(
+        yield from ending(body.get(name))
+    yield from ending(
         dig(body, "incomplete_details", "reason") or (not error and body.get("status"))
     )

@@ -1,0 +1,1 @@
+"""Third stage: chooses the answer among the candidates that the readers find."""

@@ -1,0 +1,56 @@
+"""The first records of a reply, kept as text, and read only when something is asked of them."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from ...jsonio import Object, canonical, loads
+
+_MOST_BYTES = 1 << 20
+
+
+class Written:
+    def __init__(self) -> None:
+        self.texts: list[bytes] = []
+        self.room = _MOST_BYTES
+        """A record that comes when there is none left is not remembered."""
+        self._shapes: set[frozenset[str]] = set()
+        self._keys: set[str] = set()
+        self._read = 0
+
+    def add(self, text: bytes) -> None:
+        self.texts.append(text)
+        self.room -= len(text)
+
+    def keys(self) -> set[str]:
+        """Every key that a record has."""
+        for text in self.texts[self._read :]:
+            self._shapes.add(shape := frozenset(loads(text)))
+            self._keys |= shape
+        self._read = len(self.texts)
+        return self._keys
+
+    def has_keys_of(self, value: Object) -> bool:
+        """Whether a record has just these keys."""
+        return value.keys() <= self.keys() and frozenset(value) in self._shapes
+
+    def is_at(self, index: int, value: Object) -> bool:
+        texts = self.texts[index : index + 1]
+        return [canonical(loads(text), None) for text in texts] == [canonical(value, None)]
+
+    def holds(self, value: Object) -> bool:
+        """Whether a record or an object inside one equals it. Ask only after the last record."""
+        return hash(canonical(value, None)) in self._contents
+
+    @cached_property
+    def _contents(self) -> set[int]:
+        inner = (each for text in self.texts for each in _objects_in(loads(text)))
+        return {hash(canonical(each, None)) for each in inner}
+
+
+def _objects_in(value: Any) -> Iterator[Object]:
+    if isinstance(value, dict):
+        yield value
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _objects_in(item)
