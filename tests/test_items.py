@@ -91,6 +91,7 @@ def test_damage_in_a_list_is_reported_and_invents_nothing(text, kept, malformed)
         "{items: [{'n': 1}, {'n': 2}]}",
         '{"items": [{"n": 1}, /* next */ {"n": 2}]}',
         '{"items": [{"n": 1}, {"n": 2]}',
+        '{"items": [\n  {"n": 1,\n  {"n": 2}\n]}',
         '{"items": [{"n": 1}, {"n": 2}]',
         '{"items": [\n  {"n": 1},\n  // next\n  {"n": 2}\n]}',
     ],

@@ -32,6 +32,7 @@ _string = run_of(rb'[^"\\\x00-\x1f]*(?:%s[^"\\\x00-\x1f]*){0,256}' % _ESCAPE)
 _word = run_of(rb"[\w.+-]*")
 _escape_start = run_of(rb"(?:\\(?:u[0-9a-fA-F]{0,3})?)?")
 _WHOLE_ESCAPE = re.compile(_ESCAPE)
+_CURLY_END = re.compile("(?:(?!“).){0,4000}?” *[]}]".encode())
 _SCALAR = re.compile(rb"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null")
 
 # What may come next. The first two also allow the closer, and the last three are inside a token.
@@ -214,7 +215,9 @@ class Walker:
             return "more"
         if text[after] == NEWLINE:
             self.pos = after
-            return self._torn(Fault("syntax", "a string is not closed on its line"))
+            fault = Fault("syntax", "a string is not closed on its line")
+            is_closed = _CURLY_END.match(text, self.token, after)  # So this is no cut-off.
+            return self._broken(fault) if is_closed else self._torn(fault)
         what = "a bad escape" if text[pos] == BACKSLASH else "a control character"
         return self._broken(Fault("syntax", f"{what} in a string"))
 

@@ -105,6 +105,55 @@ def throughput(folder):
         )
 
 
+def _nested(n):
+    """A record of about 150 bytes."""
+    place = {"city": phrase("es-ES", 1), "lat": round(_random.uniform(-90, 90), 3)}
+    tags = phrase("es-ES", 2).split()
+    return {
+        "id": n,
+        "name": phrase("es-ES", 2),
+        "note": phrase("ja-JP", 2),
+        "place": place,
+        "tags": tags,
+    }
+
+
+def _as_deltas(text):
+    for at in range(0, len(text) + 4, 4):
+        piece = text[at : at + 4]
+        choice = {
+            "index": 0,
+            "delta": {"content": piece} if piece else {},
+            "logprobs": None,
+            "finish_reason": None if piece else "stop",
+        }
+        chunk = {
+            "id": "chatcmpl-9f2c41d7e0b84a56",
+            "object": "chat.completion.chunk",
+            "created": 1_700_000_000,
+            "model": "gpt-4o-mini",
+            "choices": [choice],
+        }
+        yield f"data: {json.dumps(chunk, ensure_ascii=False, separators=(',', ':'))}\n\n"
+    yield "data: [DONE]\n\n"
+
+
+def unfenced(folder):
+    """What JSON modes return."""
+    records = [_nested(n) for n in range(60_000)]
+    lines = [json.dumps(record, ensure_ascii=False) + "\n" for record in records]
+    deltas = "sed -n 's/^data: {/{/p' %s | jq -j '.choices[0].delta.content // empty' | jq -c ."
+    for name, text, jq in (
+        ("JSON Lines", "".join(lines), "jq -c . %s"),
+        ("one indented list", json.dumps(records, indent=2, ensure_ascii=False), "jq -c '.[]' %s"),
+        ("1,500 as OpenAI SSE", "".join(_as_deltas("".join(lines[:1500]))), deltas),
+    ):
+        (path := folder / "reply").write_text(text, encoding="utf-8")
+        peer, ours = times([jq % path, f"{SPARK} extract -q {path}"], 7)
+        size = f"{path.stat().st_size / 1e6:.0f} MB"
+        yield name, size, f"{median(ours):.2f} s against {median(peer):.2f} s", ratios(ours, peer)
+
+
 def startup(folder):
     (folder / "one").write_text(f"```spark\n{line(1)}```\n", encoding="utf-8")
     commands = [

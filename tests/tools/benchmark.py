@@ -20,6 +20,7 @@ import spark_cli
 
 SECTIONS = {
     "throughput": bench_speed.throughput,
+    "unfenced": bench_speed.unfenced,
     "startup": bench_speed.startup,
     "latency": bench_speed.latency,
     "partial": bench_speed.partial,

@@ -104,9 +104,11 @@ def outcome(text, options):
 def how_it_differs(part, before, after, right):
     old, new = before[part], after[part]
     if part == "records":
-        was_right, is_right = (list(map(json.loads, each)) == right for each in (old, new))
-        if was_right or is_right:
-            return "LOST" if was_right else "now right"
+        old, new = (list(map(json.loads, each)) for each in (old, new))
+        if old == new:
+            return "only in spacing"
+        if right in (old, new):
+            return "LOST" if old == right else "now right"
         change = "fewer" if len(new) < len(old) else "more" if len(new) > len(old) else "other"
         return f"{change}, exit {before['endings'][-1][2]} to {after['endings'][-1][2]}"
     if part == "endings":

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from ...events import Problem
+from ...scanners.brackets import Brackets
 from ...scanners.scan import excerpt
 from .candidate import Candidate
 
@@ -51,5 +52,6 @@ class PassedOver:
 
 def quote(text: bytes) -> str:
     """The start of a value, on one line."""
-    words = " ".join(excerpt(text).split())
+    (brackets := Brackets()).scan(text, min(len(text), 4 * _QUOTED), until_closed=True)
+    words = " ".join(excerpt(text[: brackets.pos]).split())
     return words if len(words) <= _QUOTED else words[:_QUOTED] + "…"

@@ -64,8 +64,12 @@ class Block:
         if fence is WAIT:
             return WAIT
         is_closer = fence and fence.closes(opening.marker)
-        may_end = (is_closer or (fence and fence.name in names)) and not opening.quotes
-        if may_end and (ends := ends_at_fence(cursor, self.reader)) is not True:
+        is_telling = fence and (is_closer or fence.name in names or self.reader.in_string)
+        if (
+            is_telling
+            and not opening.quotes
+            and (ends := ends_at_fence(cursor, self.reader)) is not True
+        ):
             return ends or None
         if fence and is_closer:
             take_closer(cursor, start + len(fence.marker))

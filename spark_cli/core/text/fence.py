@@ -31,6 +31,7 @@ _HALF_A_BULLET = re.compile(rb"[-+*]?|\d{1,9}[.)]?")
 # Three marks, or fewer at the end. Starting with one character class makes the search fast.
 _MARKS = re.compile(rb"([`~])(?:\1\1|\1?\Z)")
 _run = run_of(rb"`+|~*")
+_CLOSING_MARKS = re.compile(rb"[`*]|(?<=</answer>)\.")
 _up_to_next_value = run_of(rb"[^{\n]*")
 
 
@@ -143,7 +144,7 @@ class Scanner:
         cursor, context, candidate = self.cursor, self._finder.context, self._chooser.current
         is_inside = state.leave(cursor, is_cut)
         after = _up_to_next_value(cursor.data, cursor.pos, cursor.pos + AFTER_VALUE)[0]
-        words_follow = not cursor.at_line_start and has_words(after.translate(None, b"`*"))
+        words_follow = not cursor.at_line_start and has_words(_CLOSING_MARKS.sub(b"", after))
         last_line = cursor.line - cursor.at_line_start - self._reader.blank_lines
         is_in_sentence = state.is_doubtful and (candidate.is_broken or not candidate.at.leads_line)
         self._chooser.end(last_line, is_inside, words_follow)

@@ -24,7 +24,7 @@ _start = run_of(
 )
 _DAMAGED_KEY = re.compile(rb'[\s{.,]*[^\s{}();=]{0,60}":')
 _NEAR = 200
-_name_and_margin = run_of(rb"(?P<name>[\s>]*(\w{1,30})(?:[ \t]*\n|[ \t]*))?[\s>]*")
+_name_and_margin = run_of(rb"(?P<name>[\s>]*(\w{1,30})(?:[ \t]*\n|[ \t]*(?=\{|\Z)))?[\s>]*")
 _bounds = run_of(rb'[^][{}()"\n]{0,80}')
 _VALUE = re.compile(rb"""["'\[\]{\d\xe2-]|true|false|null|True|False|None""")
 

@@ -25,6 +25,7 @@ class Rest(NamedTuple):
     text: bytes
     line: int
     damage: tuple[Fault, int] | None = None
+    follows_element: bool = False
 
 
 class ListReader:
@@ -32,7 +33,7 @@ class ListReader:
 
     def __init__(self, outer: Place, delivery: Delivery) -> None:
         self.text = Unread(leads_line=False)
-        self.value = ValueReader(self.text, self, delivery)
+        self.value = ValueReader(self.text, self, delivery, are_elements=True)
         self.rest: Rest | None = None
         self._outer = outer
         self._delivery = delivery
@@ -133,9 +134,10 @@ class ListReader:
 
     def _abandon(self, fault: Fault, fault_line: int) -> None:
         text, line, margin = self.text, self.text.line, b""
+        follows_element = not (self.value.state or self._expects_element)
         if text.leads_line and not self.value.state:  # The line break just passed goes back too.
             line, margin = line - 1, b"\n" + self._margin * bool(text.indent)
-        self.rest = Rest(margin + text.take(), line, (fault, fault_line))
+        self.rest = Rest(margin + text.take(), line, (fault, fault_line), follows_element)
 
     def deliver(self, value: Any, line: int, text: bytes, as_written: bool) -> None:
         if self._has_broken_container and not isinstance(value, dict):  # It may be a part of that.
@@ -154,7 +156,12 @@ class ListReader:
 
     def ends_within_line(self, broken: Broken, end: int) -> bool:
         data, brackets, limit = self.text.data, broken.brackets, min(end, MAX_BYTES)
-        is_bracketed = data[0] in b"{[" and not broken.head
+        # A string that a curly quote closes upsets the count of brackets.
+        valid = data[: min(broken.valid_to, LOOKAHEAD)]
+        is_miscounted = self._indent is None and valid.count("”".encode()) > valid.count(
+            "“".encode()
+        )
+        is_bracketed = data[0] in b"{[" and not (broken.head or is_miscounted)
         if is_bracketed and brackets.scan(data, limit, until_closed=True):
             if not _hides_brackets(data[: brackets.pos]):
                 self.value.give_up(broken, went_on=False)

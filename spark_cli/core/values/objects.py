@@ -10,6 +10,7 @@ from ...options import Options
 from ...scanners import faults
 from ...scanners.ahead import value_goes_on
 from ...scanners.scan import (
+    CLOSE_OBJECT,
     COMMA,
     LOOKAHEAD,
     NEWLINE,
@@ -63,7 +64,7 @@ class ObjectReader:
         self._path = options.item_path
         self._delivery = Delivery(sink, options, emit)
         self._text = Unread()
-        self._value = ValueReader(self._text, self, self._delivery)
+        self._value = ValueReader(self._text, self, self._delivery, are_elements=False)
         self._list: ListReader | None = None
         self._is_in_prose = False
         self._openers = b""
@@ -336,7 +337,10 @@ class ObjectReader:
         if start == len(data):
             return False
         line_start = data.rfind(b"\n", 0, start) + 1
-        if resumes_object(whole, width(data[line_start:start]), data[start]):
+        indent = width(data[line_start:start])
+        # If only its last closer follows, nothing is missing from it. Repair can say so itself.
+        is_complete = data[start] == CLOSE_OBJECT and indent <= whole.place.indent
+        if resumes_object(whole, indent, data[start]) and (self._options.repair or not is_complete):
             self._value.state = broken = Broken(whole.place, faults.CLOSED_EARLY, whole.end)
             broken.brackets.tangled = True  # Its brackets balance too soon to show where it ends.
         else:
@@ -380,7 +384,10 @@ class ObjectReader:
         self._value.forget_damage()
         if rest.damage:
             fault, line = rest.damage
-            self._value.state = Broken(Place(line, *state.place[1:]), fault, start)
+            self._value.state = broken = Broken(Place(line, *state.place[1:]), fault, start)
+            if rest.follows_element:  # In the buffer it follows the `[`, where a value is due.
+                broken.brackets.scan(text.data, start)
+                broken.brackets.last = CLOSE_OBJECT
         else:
             self._value.state = Walking(state.place, state.walker)
         return True

@@ -38,12 +38,13 @@ class Owner(Protocol):
 
 
 class ValueReader:
-    def __init__(self, text: Unread, owner: Owner, delivery: Delivery) -> None:
+    def __init__(self, text: Unread, owner: Owner, delivery: Delivery, are_elements: bool) -> None:
         self.state: State | None = None
         self.broken_indent: int | None = None
         """The indentation of the broken object just above. Deeper lines may be parts of it."""
         self._text = text
         self._owner = owner
+        self._are_elements = are_elements
         self._delivery = delivery
         self._sink = delivery.sink
         self._preview = delivery.preview
@@ -164,22 +165,25 @@ class ValueReader:
             return False
         return self._owner.ends_before_line(broken, indent, first)
 
-    def give_up(self, broken: Broken, went_on: bool) -> None:
-        """Mend or report a broken value. `went_on`: the model wrote something else after it."""
+    def give_up(self, broken: Broken, went_on: bool) -> bool:
+        """Mend a broken value and say so, or report it. `went_on`: the model wrote on after it."""
         text, line = self._text.take(broken.brackets.pos) or broken.head, broken.place.line
         self.state = None
-        if broken.is_mendable and (mended := self._delivery.mend(text, line, went_on)) is not None:
+        # The comma after an element that has lost its closer is the list's own.
+        own = text.rstrip().removesuffix(b",") if self._are_elements and went_on else text
+        if broken.is_mendable and (mended := self._delivery.mend(own, line, went_on)) is not None:
             for json in mended:
                 self._read(json, line, is_original=False)
-            return
+            return True
         if self._closers_due and text[0] in b"}]" and b"{" not in text:
             self._closers_due = max(0, self._closers_due - text.count(b"}") - text.count(b"]"))
-            return
+            return False
         if not broken.is_words:
             self._closers_due += len(broken.brackets.open)
             if self.broken_indent is None:
                 self.broken_indent = broken.place.indent
         self._sink.malformed(line, broken.fault, text)
+        return False
 
     def end(self, cut: bool) -> bool:
         """No more text comes. With `cut` the reply ends here: returns whether inside the value."""
@@ -187,8 +191,8 @@ class ValueReader:
         if isinstance(state, Broken):
             brackets = state.brackets
             is_open = brackets.last not in b"}]" if state.head else brackets.open or brackets.quote
-            self.give_up(state, went_on=not cut)
-            return cut and bool(is_open)
+            is_mended = self.give_up(state, went_on=not cut)
+            return cut and bool(is_open) and not is_mended
         if isinstance(state, Whole):
             self.take(state)
         elif isinstance(state, Walking) and not cut:
