@@ -64,6 +64,8 @@ class Parser(Generic[T]):
         self._events: list[Event] = []
         self._recorder = Recorder(self._options, self._events)
         self._turn: Turn | None = None
+        self._text: list[Signal] = []
+        """Fast path: the pieces of text in one chunk of a provider's stream are read together."""
         self._turns = 0
         self._is_finished, self._is_fed = True, False
         self.next_input(self._options.filename)
@@ -111,7 +113,7 @@ class Parser(Generic[T]):
                 self._cleaner.feed(bytes(chunk[start : start + _LONGEST_CHUNK]))
         elif chunk is not None:
             self._source.take_payload(as_payload(chunk))
-        return self._collect() if self._events else []
+        return self._collect() if self._events or self._text else []
 
     def reset(self) -> list[EventOf[T]]:
         """The model starts over. Unfinished text is dropped; the turn's records are remembered."""
@@ -171,6 +173,8 @@ class Parser(Generic[T]):
         self._encoder = Encoder()
 
     def _take(self, signal: Signal) -> None:
+        if signal.type != "text":
+            self._read_text()
         if signal.type == "turn":
             if self._has_signals:  # Otherwise only a warning has opened the turn.
                 self._end_turn(is_last=False)
@@ -180,8 +184,18 @@ class Parser(Generic[T]):
         turn = self._turn or self._open_turn()
         if self.on_signal:
             self.on_signal(signal)
-        turn.take(signal)
+        if signal.type == "text" and not self._options.partial:
+            self._text.append(signal)
+        else:
+            turn.take(signal)
         self._has_signals = True
+
+    def _read_text(self) -> None:
+        if self._text and self._turn:
+            (signal, *more), self._text = self._text, []
+            if more:
+                signal = Signal("text", b"".join([each.text for each in (signal, *more)]))
+            self._turn.take(signal)
 
     def _open_turn(self, start: Signal | None = None) -> Turn:
         if not self._turn:
@@ -212,18 +226,21 @@ class Parser(Generic[T]):
         return self._turn
 
     def _end_turn(self, is_last: bool = True) -> None:
+        self._read_text()
         if self._turn:
             end, self._turn = self._turn.finish(), None
             end.is_last = is_last
             self._events.append(end)
 
     def _warn(self, line: int, reason: str) -> None:
+        self._read_text()
         self._open_turn().warn(line, reason)
 
     def _warn_of_bad_bytes(self, line: int) -> None:
         self._warn(line, "bytes that are not UTF-8 became U+FFFD, from here on")
 
     def _collect(self) -> list[EventOf[T]]:
+        self._read_text()
         events = self._events.copy()
         self._events.clear()
         return events

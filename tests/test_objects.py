@@ -5,7 +5,7 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from replies import blocks, damaged, values
+from replies import blocks, values
 from support import Result, block, feed, raw, split
 
 from spark_cli import Parser, Record
@@ -108,20 +108,6 @@ def test_unclosed_lines_are_walked_a_bounded_number_of_times(monkeypatch):
     text = block(OK, *['{"v": ['] * 2000)
     feed(split(text, 3), raw=True)
     assert len(text) / 4 < len(steps) < 2 * len(text)
-
-
-@given(st.data(), st.lists(values, min_size=2, max_size=5), st.booleans())
-def test_strides_agree_with_walking_token_by_token(data, items, is_damaged):
-    text = json.dumps({"a": 1, "list": items, "b": items, "c": 2}, indent=data.draw(st.booleans()))
-    text = (data.draw(damaged(text)) if is_damaged else text).encode()
-
-    def walk(large):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(syntax, "LARGE", large)
-            walker = syntax.Walker()
-            return walker.run(text), walker.pos, walker.fault, walker.openers
-
-    assert walk(0) == walk(len(text))
 
 
 def test_a_reset_drops_unfinished_text_and_remembers_records():

@@ -5,7 +5,6 @@ It tells whether the text is whole, broken, or may still become whole.
 """
 
 import re
-from functools import cache
 from typing import Literal
 
 from ..jsonio import MAX_BYTES, MAX_DEPTH, loads
@@ -23,9 +22,6 @@ from .scan import (
     whitespace,
 )
 
-LARGE = 2 << 20
-"""Past this size a value is walked in strides, and `path` no longer has the right indexes."""
-
 _ESCAPE = rb'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})'
 # The repeat is bounded because `re` keeps a backtracking frame for each.
 _string = run_of(rb'[^"\\\x00-\x1f]*(?:%s[^"\\\x00-\x1f]*){0,256}' % _ESCAPE)
@@ -40,24 +36,6 @@ _FIRST_VALUE, _FIRST_KEY, _VALUE, _KEY, _COLON, _COMMA, _TORN, _IN_WORD, _IN_KEY
     range(10)
 )
 _EXPECTED = ("a value", "a quoted key", "a value", "a quoted key", "':'", "',' or a closer")
-
-_STRIDE_DEPTH = 3
-_STRIDE_BYTES = 4096
-
-
-@cache
-def _strides(in_list: bool) -> re.Pattern[bytes]:
-    blank = rb"[ \t\r\n]*"
-    string = rb'"[^"\\\x00-\x1f]*(?:%s[^"\\\x00-\x1f]*)*"' % _ESCAPE
-    key = string + blank + b":" + blank
-    value = scalar = b"%s|%s" % (string, _SCALAR.pattern)
-    for _ in range(_STRIDE_DEPTH):
-        item = b"(?:%s)%s" % (value, blank)
-        a_list = rb"\[%s(?:%s(?:,%s(?![\s\]])|(?=\])))*\]" % (blank, item, blank)
-        an_object = rb"\{%s(?:%s%s(?:,%s(?![\s}])|(?=\})))*\}" % (blank, key, item, blank)
-        value = b"|".join((scalar, a_list, an_object))
-    return re.compile(b"(?:%s%s(?:%s)%s,)+" % (blank, b"" if in_list else key, value, blank))
-
 
 Verdict = Literal["more", "whole", "broken", "at list"]
 
@@ -107,8 +85,6 @@ class Walker:
         end = size if size < MAX_BYTES else MAX_BYTES
         while self.pos < end:
             if self._state < _IN_WORD:
-                if self.pos > LARGE and self._state in (_VALUE, _KEY) and self._stride(text, end):
-                    continue
                 verdict = self._between_tokens(text, end)
             elif self._state == _IN_WORD:
                 verdict = self._in_word(text, end)
@@ -119,18 +95,6 @@ class Walker:
                     break
                 return verdict
         return self._broken(TOO_LARGE) if size > end else "more"
-
-    def _stride(self, text: Buffer, end: int) -> bool:
-        """Fast path: pass over small elements or members, each with its comma, in one match."""
-        in_list = isinstance(self.path[-1], int)
-        if in_list != (self._state == _VALUE) or self._list_at is not None:
-            return False
-        if len(self.openers) + _STRIDE_DEPTH > MAX_DEPTH:
-            return False
-        match = _strides(in_list).match(text, self.pos, min(end, self.pos + _STRIDE_BYTES))
-        if match:
-            self.pos = match.end()
-        return bool(match)
 
     def _between_tokens(self, text: Buffer, end: int) -> Verdict | None:
         pos, state = self.pos, self._state

@@ -16,6 +16,7 @@ from ..scanners.whole import whole_object
 
 _between_documents = run_of(rb"(?:[\s\[\],]|\xef\xbb\xbf){0,256}")
 _between_fields = run_of(rb"[ \t]*")
+_WHOLE_EVENT = re.compile(rb"(event: (?!error)[\w.]+\n)?data: (\{[^\n]{0,65536})\n\n")
 _FIELD = re.compile(rb"(data|event|error)(?:: ?|$)")
 
 
@@ -59,6 +60,10 @@ class PayloadReader:
         self._after_return = data.endswith(b"\r")
         self._buffer += data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         while self._buffer:
+            if self.is_sse and not (self._walker or self._data or self._event or self._searched):
+                yield from self._whole_events()
+                if not self._buffer:
+                    return
             found = self._document(self._walker) if self._walker else self._next_line()
             if found is False:
                 return
@@ -73,6 +78,21 @@ class PayloadReader:
             else:
                 yield payload
         self.is_torn |= self._walker is not None
+
+    def _whole_events(self) -> Iterator[Payload]:
+        """Fast path: events that have wholly arrived, each with one line of JSON and no error."""
+        pos, line = 0, self._line
+        while not self._is_skipping and (event := _WHOLE_EVENT.match(self._buffer, pos)):
+            try:
+                value = loads_clean(bytes(event[2]))
+            except ValueError:
+                break
+            line += bool(event[1])
+            yield Payload("json", value, line)
+            pos, line = event.end(), line + 2
+        if pos:
+            self._take(pos)
+            self._is_lost, self._sent_early = False, None
 
     # Each step returns a payload, True to go on, or False to wait for more input.
 

@@ -151,6 +151,12 @@ class StreamSource:
             self._description = title[1] if title else self._description or payload.value
 
     def _read(self, payload: Object, line: int) -> None:
+        reader, turn = self._format, self._turn
+        is_midway = self._taken > 1 and self._is_understood and not (turn.is_done or turn.has_error)
+        if is_midway and reader and (text := reader.only_text(payload)):
+            self._taken += 1
+            turn.take(signal("text", text))
+            return
         if self._taken and self._starts_turn(payload):
             self._next_turn()
         if not (self._is_understood and self._taken and self._format):

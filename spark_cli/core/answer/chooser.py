@@ -97,11 +97,11 @@ class Chooser:
 
     # What the object reader tells.
 
-    @property
-    def takes_unread_lines(self) -> bool:
-        return self.current.rule.verdict == "write" and self.outlet.takes_unread_lines
+    def takes_unread(self, text: bytes) -> bool:
+        return self.current.rule.verdict == "write" and self.outlet.takes_unread(text)
 
     def unread_lines(self, lines: list[bytes]) -> None:
+        self.current.last = lines[-1]
         self.outlet.unread_lines(self.current, lines)
 
     def object(self, value: Object, line: int, text: bytes, as_written: bool) -> None:

@@ -37,9 +37,8 @@ class Outlet:
         self._comparison: _Comparison | None = None
         self._overtaken_at: Marker | None = None
 
-    @property
-    def takes_unread_lines(self) -> bool:
-        return self._recorder.takes_unread_lines and not self._comparison
+    def takes_unread(self, text: bytes) -> bool:
+        return self._recorder.takes_unread(text) and not self._comparison
 
     def object(
         self, source: Candidate, value: Object, line: int, text: bytes, as_written: bool

@@ -18,9 +18,8 @@ from .ledger import Contents, Ledger, by_fields
 if TYPE_CHECKING:
     from ...schema import Schema
 
-_LATEX = re.compile(
-    rb"(?<!\\)(?:\\\\)*(\\(?:frac|forall|boxed|begin|binom|beta|bar\{|times|theta|text\w*\{|right))"
-)
+_COMMAND = rb"\\(?:frac|forall|boxed|begin|binom|beta|bar\{|times|theta|text\w*\{|right)"
+_LATEX = re.compile(rb"(?<!\\)(?:\\\\)*(%s)" % _COMMAND)
 
 
 class Recorder:
@@ -53,9 +52,7 @@ class Recorder:
             if options.raw
             else Ledger(vocabulary.key_of, "")
         )
-        self._is_plain = options.raw and not (
-            options.key or options.schema or options.unique or options.repair
-        )
+        self._is_plain = options.raw and not (options.key or options.schema or options.unique)
 
     def new_reply(self, same_turn: bool) -> None:
         self.earlier = self.earlier + self.counts.records if same_turn else 0
@@ -92,9 +89,9 @@ class Recorder:
                 self.clues.add_objects_in(value)
         self.problem("malformed", line, fault.reason, text)
 
-    @property
-    def takes_unread_lines(self) -> bool:
-        return self.only_json and self._is_plain and not self.labels
+    def takes_unread(self, text: bytes) -> bool:
+        is_plain = self.only_json and self._is_plain and not self.labels
+        return is_plain and not (self._options.repair and re.search(_COMMAND, text))
 
     def unread_lines(self, lines: list[bytes]) -> None:
         self.counts.records += len(lines)

@@ -24,9 +24,8 @@ _MOST_KEY_SETS = 1000
 
 
 class Sink(Protocol):
-    @property
-    def takes_unread_lines(self) -> bool:
-        """Whether the text of an object is all that is needed of it."""
+    def takes_unread(self, text: bytes) -> bool:
+        """Whether, of the objects on these lines, their text is all that is needed."""
 
     def object(self, value: Object, line: int, text: bytes, as_written: bool) -> None:
         """A finished object and its JSON text. With `as_written`, the text may be passed on."""
@@ -136,6 +135,12 @@ class Delivery:
             found, spelled = [found], [spelled]
         for element, written in zip(found, spelled or found, strict=True):
             self.element(element, line, dumps(written), False)
+
+    def count_records(self, values: list[Object]) -> int:
+        """How many of these objects come before the first envelope."""
+        if not self.expects_envelope or self._plain_keys.issuperset(map(tuple, values)):
+            return len(values)
+        return next((at for at, each in enumerate(values) if self.envelope_name(each)), len(values))
 
     def envelope_name(self, value: Any) -> str | None:
         """Detection misses a provider's body that follows a log line, or is in a fence.

@@ -10,13 +10,25 @@ from typing import Any, NamedTuple
 from ...jsonio import MAX_BYTES
 from ...scanners import faults
 from ...scanners.faults import Fault
-from ...scanners.scan import CLOSE_LIST, COMMA, LOOKAHEAD, OPEN_OBJECT, run_of, spaces, whitespace
+from ...scanners.scan import (
+    CLOSE_LIST,
+    COMMA,
+    LOOKAHEAD,
+    OPEN_OBJECT,
+    RETURN,
+    run_of,
+    spaces,
+    whitespace,
+)
+from ...scanners.whole import whole_object
 from .delivery import Delivery
 from .states import Broken, Walking, Whole, is_nested_though_flat
 from .unread import Place, Unread
 from .value import ValueReader, ends_before_line
 
 _separators = run_of(rb"[ \t\r\n,]*")
+_COMMA = re.compile(rb",[ \t\n]*(?=\{)")
+_COMMA_IN_LINE = re.compile(rb", *(?=\{)")
 
 
 class Rest(NamedTuple):
@@ -121,7 +133,25 @@ class ListReader:
                 self.value.state = self.value.broken(whole.place, faults.BAD_ELEMENT, whole.end)
                 return True
         self.value.take(whole)
+        if whole.value is not None and self.value.broken_indent is None:
+            self._take_whole_objects()
         return True
+
+    def _take_whole_objects(self) -> None:
+        """Fast path: the objects that have wholly arrived after this one, each after a comma."""
+        data, deliver = self.text.data, self._delivery.sink.object
+        # The first element that starts a line must show its indentation.
+        comma = _COMMA_IN_LINE if self._indent is None else _COMMA
+        pos, line = 0, self.text.line
+        while between := comma.match(data, pos):
+            end, value = whole_object(data, start := between.end())
+            if value is None:
+                break
+            line += between[0].count(b"\n")
+            breaks = (text := bytes(data[start:end])).count(b"\n")
+            deliver(value, line, text, not breaks and RETURN not in text)
+            pos, line = end, line + breaks
+        self.text.take(pos)
 
     def _note_damage(self, state: object) -> None:
         if isinstance(state, Broken) and not self.value.state:

@@ -1,7 +1,7 @@
 """Reads the text that holds JSON: values one after another, and what stands between them."""
 
 from collections.abc import Callable
-from itertools import count, takewhile
+from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...events import Partial
@@ -225,21 +225,26 @@ class ObjectReader:
         if self._delivery.expects_envelope and (first := text.find(b"\n") + 1) < len(text):
             self.write(text[:first], line)  # The first value tells whether the rest need a look.
             text, line = text[first:], line + 1
-        if (
-            self._delivery.expects_envelope
-            or not self._is_clear
-            or not (lines := split_object_lines(text))
-        ):
+        if self._delivery.expects_envelope or not self._is_clear:
             return text, line
-        if self._sink.takes_unread_lines and are_objects(lines):
+        size, lines = self._take_object_lines(text, line)
+        return text[size:], line + lines
+
+    def _take_object_lines(self, text: bytes, line: int) -> tuple[int, int]:
+        """Fast path for the valid objects that each fill a line. Returns their size and number."""
+        if not (lines := split_object_lines(text)):
+            return 0, 0
+        is_unread = self._sink.takes_unread(text)
+        if not (is_unread and not self._delivery.expects_envelope and are_objects(lines)):
+            values = leading_objects(lines, text)
+            del lines[self._delivery.count_records(values) :]
+        if not is_unread:
+            deliver = self._sink.object
+            for number, value, written in zip(count(line), values, lines, strict=False):
+                deliver(value, number, written.strip(), True)
+        elif lines:
             self._sink.unread_lines(list(map(bytes.strip, lines)))
-            return b"", line
-        values, deliver = leading_objects(lines, text), self._sink.object
-        for number, value, written in zip(
-            count(line), values, map(bytes.strip, lines), strict=False
-        ):
-            deliver(value, number, written, True)
-        return text[sum(map(len, lines[: len(values)])) + len(values) :], line + len(values)
+        return sum(map(len, lines)) + len(lines), len(lines)
 
     def _step(self) -> bool:
         state = self._value.state
@@ -287,7 +292,7 @@ class ObjectReader:
         ):
             text.take(start)
             self._begin()
-        elif not self._take_object_lines():
+        elif not self._take_lines_below():
             self._stop()
         return True
 
@@ -295,19 +300,12 @@ class ObjectReader:
     def _is_at_line_start(self) -> bool:
         return self._text.leads_line and not self._text.indent
 
-    def _take_object_lines(self) -> bool:
-        """Fast path: below an unfenced object, each line that is a valid object is as sure."""
-        text, delivery = self._text, self._delivery
+    def _take_lines_below(self) -> bool:
+        """Below an unfenced object, each line that is a valid object is as sure as it was."""
+        text = self._text
         if self._openers != b"{" or self._path is not None or not self._is_at_line_start:
             return False
-        lines = split_object_lines(run := bytes(_object_lines(text.data)[0]))
-        values = takewhile(
-            lambda each: not delivery.envelope_name(each), leading_objects(lines, run)
-        )
-        size, deliver = 0, self._sink.object
-        for number, value, written in zip(count(text.line), values, lines, strict=False):
-            deliver(value, number, written, True)
-            size += len(written) + 1
+        size, _ = self._take_object_lines(bytes(_object_lines(text.data)[0]), text.line)
         self.blank_lines *= not size
         return bool(text.take(size))
 

@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING
 from ...events import Partial
 from ...jsonio import Object, loads, pointer
 from ...scanners.scan import BACKSLASH
-from ...scanners.syntax import LARGE, Walker
+from ...scanners.syntax import Walker
 
 if TYPE_CHECKING:
     from ...schema import Schema
 
 EVERY_CHUNK = 4096
 GROWTH = 32
+LARGE = 2 << 20
 
 _MOST_VALUES = 400_000
 _HIGH_SURROGATE = re.compile(rb"\\u[dD][89abAB]\w\w")

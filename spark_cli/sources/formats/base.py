@@ -43,6 +43,10 @@ class Format(ABC):
     @abstractmethod
     def read(self, payload: Object) -> Signals: ...
 
+    def only_text(self, payload: Object) -> str | None:
+        """Fast path: the text of a payload in mid-reply, if it plainly says nothing else."""
+        return None
+
     def finish(self) -> Signals:
         """What was held back, at the end of the turn."""
         return iter(())

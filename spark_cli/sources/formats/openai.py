@@ -8,6 +8,10 @@ from .base import Format, Signals, arguments, first_choice, objects, usage
 from .endings import ending
 from .errors import message_of
 
+_OF_ANY_CHUNK = frozenset(
+    "id object created model choices usage system_fingerprint service_tier obfuscation".split()
+)
+
 
 class Reader(Format):
     first_members = """choices usage created system_fingerprint prompt_filter_results citations
@@ -44,6 +48,24 @@ class Reader(Format):
         return has_new_id and (
             self._id_is_steady or (self._has_finished and bool(dig(choices[0], "delta", "role")))
         )
+
+    def only_text(self, payload: Object) -> str | None:
+        try:
+            (choice,) = payload["choices"]
+            text: str = choice["delta"]["content"]
+        except (KeyError, TypeError, ValueError):
+            return None
+        is_plain = (
+            self._id_is_steady
+            and payload.get("id") == self._id
+            and payload.keys() <= _OF_ANY_CHUNK
+            and payload.get("object") != "error"
+            and not payload.get("usage")
+            and type(text) is str
+            and len(choice["delta"]) == 1
+            and sum(map(bool, choice.values())) == 1
+        )
+        return text if is_plain else None
 
     def read(self, payload: Object) -> Signals:
         if payload.get("id"):
