@@ -3,19 +3,18 @@
 Each look covers at most `LOOKAHEAD` bytes, and gives None if it takes more text to say.
 """
 
-import re
 from collections.abc import Iterator
 
-from .scan import LOOKAHEAD, Buffer
+from .scan import LOOKAHEAD, Buffer, lazy
 
-MEMBER_LINE = re.compile(
+MEMBER_LINE = lazy(
     rb"""(?x) [ \t,]* (?: "[^"\n]*" | '[^'\n]*' ) [ \t]*:[ \t]*
     (?: [{\[] | (?: "(?:[^"\\\n]|\\.)*" | '[^'\n]*' | -?\d[\d.eE+-]* | true | false | null )
                 [ \t]* (?: ,? [ \t]* (?:\n|\Z) | [}\]] | ,[ \t]*["'] ) )"""
 )
-_STRING = re.compile(rb'"(?:[^"\\]|\\.)*"')
-_FENCE = re.compile(rb"(?:```+|~~~+)(\w*)")
-_STRING_END = re.compile(rb'(?:[^"\\]|\\.)*"[ \t]*(?:[}\]]|,[ \t]*"|,?\Z)')
+_STRING = lazy(rb'"(?:[^"\\]|\\.)*"')
+_FENCE = lazy(rb"(?:```+|~~~+)(\w*)")
+_STRING_END = lazy(rb'(?:[^"\\]|\\.)*"[ \t]*(?:[}\]]|,[ \t]*"|,?\Z)')
 _MOST_LINES_OF_WORDS = 2
 
 

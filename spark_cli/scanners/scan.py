@@ -18,6 +18,20 @@ LOST = b"\x1a"
 _EXCERPT = 200
 
 
+class _Lazy:
+    def __init__(self, pattern: bytes, flags: int) -> None:
+        self._pattern, self._flags = pattern, flags
+
+    def __getattr__(self, name: str) -> object:
+        setattr(self, name, method := getattr(re.compile(self._pattern, self._flags), name))
+        return method
+
+
+def lazy(pattern: bytes, flags: int = 0) -> re.Pattern[bytes]:
+    """A pattern that is compiled when it is first used. All at once would slow every start."""
+    return cast("re.Pattern[bytes]", _Lazy(pattern, flags))
+
+
 def run_of(pattern: bytes) -> Callable[..., re.Match[bytes]]:
     """The `match` of a pattern that can match nothing, and so never fails."""
     return cast("Callable[..., re.Match[bytes]]", re.compile(pattern).match)

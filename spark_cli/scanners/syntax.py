@@ -18,6 +18,7 @@ from .scan import (
     OPEN_OBJECT,
     QUOTE,
     Buffer,
+    lazy,
     run_of,
     whitespace,
 )
@@ -28,7 +29,7 @@ _string = run_of(rb'[^"\\\x00-\x1f]*(?:%s[^"\\\x00-\x1f]*){0,256}' % _ESCAPE)
 _word = run_of(rb"[\w.+-]*")
 _escape_start = run_of(rb"(?:\\(?:u[0-9a-fA-F]{0,3})?)?")
 _WHOLE_ESCAPE = re.compile(_ESCAPE)
-_CURLY_END = re.compile("(?:(?!“).){0,4000}?” *[]}]".encode())
+_CURLY_END = lazy("(?:(?!“).){0,4000}?” *[]}]".encode())
 _SCALAR = re.compile(rb"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null")
 
 # What may come next. The first two also allow the closer, and the last three are inside a token.

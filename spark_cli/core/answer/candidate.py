@@ -10,12 +10,11 @@ from ...scanners.faults import Fault
 from ...scanners.scan import LOOKAHEAD
 from .places import Rule, Standing
 
-_STRING = re.compile(rb""""[^"\n]*"|'[^'\n]*'""")
-_PLACEHOLDER = re.compile(
-    rb"\.\.|\xe2\x80\xa6|[:\[]\s*(?:<|(?:str|string|int|integer|float|number|bool|boolean)\b)"
-)
-_KEY = re.compile(r"""["'“]([^"'”\n]*)["'”]\s*[:：]|[{,]\s*(\w+)\s*:""")
-_CUT_KEY = re.compile(r"""[\s\[]*\{\s*["'“]?([^"'”:]*?)["'”]?\s*""")
+_STRING = rb""""[^"\n]*"|'[^'\n]*'"""
+_TYPES = rb"str|string|int|integer|float|number|bool|boolean"
+_PLACEHOLDER = rb"\.\.|\xe2\x80\xa6|[:\[]\s*(?:<|(?:%s)\b)" % _TYPES
+_KEY = r"""["'“]([^"'”\n]*)["'”]\s*[:：]|[{,]\s*(\w+)\s*:"""
+_CUT_KEY = r"""[\s\[]*\{\s*["'“]?([^"'”:]*?)["'”]?\s*"""
 
 
 class Finding(NamedTuple):
@@ -84,13 +83,15 @@ class Candidate:
     def is_template(self) -> bool:
         """Whether it shows a form, with `...`, `<name>` or a type where a value is due."""
         damage = self.damage
-        return bool(damage and _PLACEHOLDER.search(_STRING.sub(b"", damage.text[:LOOKAHEAD])))
+        return bool(
+            damage and re.search(_PLACEHOLDER, re.sub(_STRING, b"", damage.text[:LOOKAHEAD]))
+        )
 
     def is_damaged_form_of(self, keys: set[str]) -> bool:
         """Whether its damaged text has one of these keys, or is cut off in what may be one."""
         if not (damage := self.damage) or not keys:
             return False
         text = damage.text[:LOOKAHEAD].decode(errors="ignore")
-        if self.is_cut and (start := _CUT_KEY.fullmatch(text)):
+        if self.is_cut and (start := re.fullmatch(_CUT_KEY, text)):
             return any(key.startswith(start[1]) for key in keys)
-        return any((quoted or bare) in keys for quoted, bare in _KEY.findall(text))
+        return any((quoted or bare) in keys for quoted, bare in re.findall(_KEY, text))

@@ -221,7 +221,8 @@ class Chooser:
             self.stop_waiting()
         for each in run:
             each.answer = self._answers
-            now.waiting_size += sum(len(finding.text) + 1 for finding in each.findings)
+            for finding in each.findings:
+                now.waiting_size += len(finding.text) + 1
         if now.waiting_size > rules.MOST_WAITING:
             self.stop_waiting()
         for each in run:

@@ -10,7 +10,7 @@ from ...events import Counts, Event, Problem, ProblemKind, Record, RecordLines
 from ...jsonio import Object, dumps, loads_spelled
 from ...options import Options
 from ...scanners.faults import Fault
-from ...scanners.scan import BACKSLASH, Buffer, excerpt
+from ...scanners.scan import BACKSLASH, Buffer, excerpt, lazy
 from . import vocabulary
 from .hints import Clues
 from .ledger import Contents, Ledger, by_fields
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ...schema import Schema
 
 _COMMAND = rb"\\(?:frac|forall|boxed|begin|binom|beta|bar\{|times|theta|text\w*\{|right)"
-_LATEX = re.compile(rb"(?<!\\)(?:\\\\)*(%s)" % _COMMAND)
+_LATEX = lazy(rb"(?<!\\)(?:\\\\)*(%s)" % _COMMAND)
 
 
 class Recorder:

@@ -42,12 +42,15 @@ class Block:
         """Read on. `names` are those of the fences that can open inside a block."""
         if not cursor.at_line_start:
             return write_line(cursor, self.reader, self.opening.marker)
-        # Fast path: whole lines without a mark go down together.
-        if not self.opening.quotes and (end := cursor.unmarked_lines_end(len(cursor.data))):
-            line = cursor.line
-            self.reader.write_lines(cursor.take(end), line)
-            return None
-        return self._start_line(cursor, names)
+        if self.opening.quotes or not (end := cursor.unmarked_lines_end(len(cursor.data))):
+            return self._start_line(cursor, names)
+        # Fast path: whole lines without a mark go down together, and a plain closing fence too.
+        line, closer = cursor.line, self.opening.marker + b"\n"
+        self.reader.write_lines(cursor.take(end), line)
+        if self.reader.is_idle and cursor.data.startswith(closer, end):
+            cursor.take(end + len(closer))
+            return "closed"
+        return None
 
     def _start_line(
         self, cursor: Cursor, names: frozenset[str]

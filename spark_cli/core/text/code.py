@@ -3,15 +3,15 @@
 import re
 
 from ...jsonio import MAX_BYTES
-from ...scanners.scan import LOOKAHEAD
+from ...scanners.scan import LOOKAHEAD, lazy
 from ..answer.chooser import Chooser
 from ..answer.places import Standing, Start, Within
 from ..values.objects import ObjectReader
 from .block import Opening
 
 _PLAIN_FENCES = frozenset({"markdown", "md", "text", "txt", "plaintext"})
-_INNER_FENCE = re.compile(rb"\A\s*(?:```|~~~)+json\w?\s", re.IGNORECASE)
-_START = re.compile(rb'(?P<member>[\s\[]*\{\s*")|(?P<strings>\s*\[\s*")|(?P<list>\s*\[)')
+_INNER_FENCE = lazy(rb"\A\s*(?:```|~~~)+json\w?\s", re.IGNORECASE)
+_START = lazy(rb'(?P<member>[\s\[]*\{\s*")|(?P<strings>\s*\[\s*")|(?P<list>\s*\[)')
 
 
 class Code:

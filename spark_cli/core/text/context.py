@@ -1,33 +1,31 @@
 """What the prose before a bracket says about it, and which lines of prose are bits of JSON."""
 
-import re
-
 from ...scanners.ahead import MEMBER_LINE
-from ...scanners.scan import spaces, width
+from ...scanners.scan import lazy, spaces, width
 from .openers import TOKEN
 
 _KEPT = 256
 
 _BULLET = rb"[-+*][ \t]|\xe2\x80\xa2|\d{1,9}[.)]"
-_NO_WORDS = re.compile(
+_NO_WORDS = lazy(
     rb"(?:<\|(?:start|channel)\|>.*<\|message\|>)?(?:[\s>,;]|`{3}|%s|%s)*(?:<\w{1,30})?"
     % (TOKEN, _BULLET)
 )
-_CODE_BEFORE = re.compile(
+_CODE_BEFORE = lazy(
     rb"""(?x) (?: (?: [=(] | => | \breturn | \byield | \w\(.*\) ) [ \t]*
                | ["'\\$%@^_] | [A-Za-z0-9](?<!json)(?<!JSON) ) \Z
       | \w\( (?: [^()] | \([^()]*\) )* \Z
       | \A[ \t]*//
       | (?: \A[\s\d.)*+-]* | [{,:>][ \t]* ) "[^"]*" [ \t]* : [ \t]* \Z"""
 )
-_CODE_GOES_ON = re.compile(
+_CODE_GOES_ON = lazy(
     rb"""(?x) (?: [\[{(] | [^=]=>? | \breturn | [=(][ ]?["'`]+ | [ ]'
                 | <<-?[ ]?["']?\w+["']? ) \Z"""
 )
 _ENDS_NO_CODE = (b".", b";", b":", b")", b"*", b"}", b",")  # These spare most lines the search.
 _NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"{}[]()")
-_CLOSERS_OR_MEMBERS = re.compile(rb"""[\s,]*[}\]]|.*["']\s*:|.*\w:.*[}\]][\s,]*\Z""")
-_INSIDE_JSON = re.compile(rb"""\s*(?:["'{}\[\]]|-?\d[\d.]*,?\s*\Z|true|false|null)""")
+_CLOSERS_OR_MEMBERS = lazy(rb"""[\s,]*[}\]]|.*["']\s*:|.*\w:.*[}\]][\s,]*\Z""")
+_INSIDE_JSON = lazy(rb"""\s*(?:["'{}\[\]]|-?\d[\d.]*,?\s*\Z|true|false|null)""")
 
 
 def has_words(text: bytes) -> bool:

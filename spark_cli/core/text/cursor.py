@@ -50,7 +50,8 @@ class Cursor:
 
     def line_end(self) -> int:
         """Just past the newline, or the end of what has come of this line."""
-        return min(self.find(b"\n") + 1, len(self.data))
+        end = self.find(b"\n")
+        return end + (end < len(self.data))
 
     def piece_end(self, size: int = PIECE) -> int:
         """Like `line_end`, but near, for a reader that may stop early."""

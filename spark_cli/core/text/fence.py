@@ -8,7 +8,7 @@ import re
 from typing import NamedTuple, Protocol
 
 from ...options import Options
-from ...scanners.scan import LOOKAHEAD, NEWLINE, OPEN_OBJECT, run_of, spaces, width
+from ...scanners.scan import LOOKAHEAD, NEWLINE, OPEN_OBJECT, lazy, run_of, spaces, width
 from ..answer.candidate import Candidate
 from ..answer.chooser import Chooser
 from ..answer.places import Standing, Within
@@ -31,7 +31,7 @@ _HALF_A_BULLET = re.compile(rb"[-+*]?|\d{1,9}[.)]?")
 # Three marks, or fewer at the end. Starting with one character class makes the search fast.
 _MARKS = re.compile(rb"([`~])(?:\1\1|\1?\Z)")
 _run = run_of(rb"`+|~*")
-_CLOSING_MARKS = re.compile(rb"[`*]|(?<=</answer>)\.")
+_CLOSING_MARKS = lazy(rb"[`*]|(?<=</answer>)\.")
 _up_to_next_value = run_of(rb"[^{\n]*")
 
 
@@ -320,7 +320,8 @@ class Scanner:
         self._sink.block()
         within: Within = "block" if fence.name in self._names else "json fence"
         self._chooser.begin(self._finder.standing(opening.line, within))
-        self._finder.context.add_value(ends_line=True)
+        if self._anywhere:
+            self._finder.context.add_value(ends_line=True)
 
     def _open(self, fence: Fence, start: int, block: Block) -> None:
         self._state = block

@@ -1,11 +1,10 @@
 """Finds candidates in the prose, and says where each stands. The chooser's rules judge them."""
 
-import re
 from collections.abc import Callable
 
 from ...options import Options
 from ...scanners.faults import LEFT_OVER
-from ...scanners.scan import OPEN_LIST, run_of
+from ...scanners.scan import OPEN_LIST, lazy, run_of
 from ..answer.candidate import Candidate
 from ..answer.chooser import Chooser
 from ..answer.places import Standing, Start, Within, judge
@@ -15,9 +14,9 @@ from .openers import WAIT, Undecided
 from .starts import start_at
 from .tags import Tag, Tags
 
-_OPENERS = re.compile(rb"[\[{]")
+_OPENERS = lazy(rb"[\[{]")
 _openers = run_of(rb"[\[{]*")
-_ENDS_LINE = re.compile(rb"(?:\[[ \t]*)?[\[{][ \t]*\n")
+_ENDS_LINE = lazy(rb"(?:\[[ \t]*)?[\[{][ \t]*\n")
 _LONGEST_GAP = 300
 
 

@@ -8,18 +8,18 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...scanners.scan import LOOKAHEAD, run_of
+from ...scanners.scan import LOOKAHEAD, lazy, run_of
 
 _FENCE = re.compile(rb"(`{3,}|~{3,})([ \t]*)([^\s`{\[]*)")
 TOKEN = rb"<[^<>\n]{1,80}>|\[\|?/?[A-Z][A-Z_]{2,30}\|?\]|\[\|endofturn\|\]"
 """A tag, or one of a model's special tokens."""
 
 _tokens = run_of(rb"(?:\s|%s)*" % TOKEN)
-_HALF_A_TOKEN = re.compile(rb"<[^<>]{0,80}|\[[|/\w]{0,35}")
+_HALF_A_TOKEN = lazy(rb"<[^<>]{0,80}|\[[|/\w]{0,35}")
 _FEW_MARKS = re.compile(rb"`{1,2}|~{1,2}")
 _JSON_START = re.compile(rb"""[ \t]*(?=(?:\[[ \t]*)?\{[ \t]*["'\n]|\[[ \t]*\n|\{\}|\{\w+:)""")
-_MAYBE_JSON_START = re.compile(rb"[\s\[]*(?:\{[ \t]*\w*)?")
-_ENDS_LIKE_JSON = re.compile(rb"[{}\[\],](?:[ \t]*(?:```+|~~~+))?\s*$")
+_MAYBE_JSON_START = lazy(rb"[\s\[]*(?:\{[ \t]*\w*)?")
+_ENDS_LIKE_JSON = lazy(rb"[{}\[\],](?:[ \t]*(?:```+|~~~+))?\s*$")
 
 
 class Undecided(Enum):

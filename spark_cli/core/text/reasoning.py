@@ -1,8 +1,8 @@
 """Reasoning that a model writes into its text: the sections that open a line."""
 
-import re
 from typing import NamedTuple
 
+from ...scanners.scan import lazy
 from .cursor import Cursor
 from .openers import WAIT, Undecided
 
@@ -50,7 +50,7 @@ _AT_START = {
     b"final": Section(),
 }
 _LONGEST_OPENER = 64
-_WITH_PREFIX = re.compile(rb"<([\w.-]{1,30}:think>)|<[\w.-]{1,30}(?::[a-z]{0,5})?\Z")
+_WITH_PREFIX = lazy(rb"<([\w.-]{1,30}:think>)|<[\w.-]{1,30}(?::[a-z]{0,5})?\Z")
 _PIECE = 4096
 
 

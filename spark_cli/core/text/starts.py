@@ -1,15 +1,13 @@
 """Tells how much the text at a `{` or `[` looks like the start of JSON."""
 
-import re
-
-from ...scanners.scan import LOOKAHEAD, run_of
+from ...scanners.scan import LOOKAHEAD, lazy, run_of
 from ..answer.places import Start
 from .cursor import Cursor
 from .openers import WAIT, Fence, Undecided
 
 _BLANK = rb"(?:\s|\xc2\xa0|//[^\n]*|/\*.*?(?:\*/|\Z)|/\Z)*"
 # Every part is optional, so the match reaches the end of the text just when more could change it.
-_start = run_of(
+_START = lazy(
     rb"""(?sx) (?P<list>\[ %s)?
     (?: (?P<brace>\{\{?) %s
         (?: (?P<empty>\}) [ \t]*
@@ -22,16 +20,17 @@ _start = run_of(
     )?"""
     % (_BLANK, _BLANK)
 )
-_DAMAGED_KEY = re.compile(rb'[\s{.,]*[^\s{}();=]{0,60}":')
+_DAMAGED_KEY = lazy(rb'[\s{.,]*[^\s{}();=]{0,60}":')
 _NEAR = 200
 _name_and_margin = run_of(rb"(?P<name>[\s>]*(\w{1,30})(?:[ \t]*\n|[ \t]*(?=\{|\Z)))?[\s>]*")
 _bounds = run_of(rb'[^][{}()"\n]{0,80}')
-_VALUE = re.compile(rb"""["'\[\]{\d\xe2-]|true|false|null|True|False|None""")
+_VALUE = lazy(rb"""["'\[\]{\d\xe2-]|true|false|null|True|False|None""")
 
 
 def start_at(cursor: Cursor, at: int, leads_line: bool) -> Start | Undecided:
     data, limit = cursor.data, at + LOOKAHEAD
-    match = _start(data, at, limit)
+    match = _START.match(data, at, limit)
+    assert match
     end = match.end()
     if match["quoted"] and (match["colon"] or leads_line):
         return "loose" if leads_line else "member"

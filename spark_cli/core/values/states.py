@@ -10,16 +10,16 @@ import re
 from ...jsonio import Object
 from ...scanners.brackets import Brackets
 from ...scanners.faults import Fault
-from ...scanners.scan import COLON, LOOKAHEAD, OPEN_LIST, width
+from ...scanners.scan import COLON, LOOKAHEAD, OPEN_LIST, lazy, width
 from ...scanners.syntax import Walker
 from .unread import Place
 
 AFTER_VALUE = 200
 """How much of the line after an unfenced value is looked at, to tell words from more of it."""
 
-_OPENS_LINE = re.compile(rb"\{[ \t\r]*\n\s*?([ \t]*)(?!\s)")
-_LONE_CLOSER = re.compile(rb"([ \t\r]*)\}(?:([^\]}]).*)?", re.DOTALL)
-_MORE_MEMBERS = re.compile(
+_OPENS_LINE = lazy(rb"\{[ \t\r]*\n\s*?([ \t]*)(?!\s)")
+_LONE_CLOSER = lazy(rb"([ \t\r]*)\}(?:([^\]}]).*)?", re.DOTALL)
+_MORE_MEMBERS = lazy(
     rb"""[ \t]*(?:[\]:]|,?[ \t]*(?:"[^"]*"|'[^']*')[ \t]*[:,\]]|,[ \t]*\w+:[ \t]*["'\d\[{])"""
     rb"|[^{]*\}"
 )
