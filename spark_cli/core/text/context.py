@@ -22,7 +22,6 @@ _CODE_GOES_ON = lazy(
     rb"""(?x) (?: [\[{(] | [^=]=>? | \breturn | [=(][ ]?["'`]+ | [ ]'
                 | <<-?[ ]?["']?\w+["']? ) \Z"""
 )
-_ENDS_NO_CODE = (b".", b";", b":", b")", b"*", b"}", b",")  # These spare most lines the search.
 _NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"{}[]()")
 _CLOSERS_OR_MEMBERS = lazy(rb"""[\s,]*[}\]]|.*["']\s*:|.*\w:.*[}\]][\s,]*\Z""")
 _INSIDE_JSON = lazy(rb"""\s*(?:["'{}\[\]]|-?\d[\d.]*,?\s*\Z|true|false|null)""")
@@ -129,7 +128,7 @@ class Context:
     def _end_line(self) -> bytes | None:
         line, is_code = self._line, self._is_code_line()
         text, depth, was_in_leftover = line.tail.rstrip(), line.depth, self._is_in_leftover
-        goes_on = (not text.endswith(_ENDS_NO_CODE) and bool(_CODE_GOES_ON.search(text[-24:]))) or (
+        goes_on = bool(_CODE_GOES_ON.search(text[-24:])) or (
             text.endswith(b",") and (is_code or depth > 0)
         )
         if was_in_leftover and _INSIDE_JSON.match(line.head):

@@ -20,7 +20,7 @@ from .context import has_words
 from .cursor import Cursor
 from .finder import Finder
 from .openers import WAIT, Fence, Undecided, closer_after_code, fence_at
-from .reasoning import Section, read_section, section_at
+from .reasoning import FIRST_BYTES, Section, read_section, section_at
 from .starts import json_below
 from .unfenced import Unfenced
 
@@ -180,7 +180,7 @@ class Scanner:
         margin_end = spaces(data, pos, limit - 1).end()
         if data[margin_end] == NEWLINE:
             return self._text(cursor.line_end())
-        if not isinstance(state, Code) and (opens := self._open_section(margin_end)):
+        if data[margin_end] in FIRST_BYTES and (opens := self._open_section(margin_end)):
             return WAIT if opens is WAIT else None
         closed = state.closed if isinstance(state, _ClosedOnce) else None
         if data[margin_end] == OPEN_OBJECT and isinstance(closed, Block):
@@ -223,11 +223,15 @@ class Scanner:
         """Open the reasoning that starts on this line, unless the line is code."""
         cursor = self.cursor
         found = section_at(cursor.data, start, self._is_at_start)
-        if not found or not (
-            self._is_at_start
-            or (
-                width(cursor.data[cursor.pos : start]) < 4
-                and not self._finder.context.is_inside_code
+        if (
+            not found
+            or isinstance(self._state, Code)
+            or not (
+                self._is_at_start
+                or (
+                    width(cursor.data[cursor.pos : start]) < 4
+                    and not self._finder.context.is_inside_code
+                )
             )
         ):
             return False

@@ -62,16 +62,11 @@ class Finder:
 
     def standing(self, line: int, within: Within, start: Start = "member") -> Standing:
         """That of a candidate for which its place on its line doesn't matter."""
-        tag, passage = self._tag, self.context.lines_with_words
-        return Standing(line, within, start, passage, tag=tag, tag_leads_line=self._tag_leads_line)
-
-    @property
-    def _tag(self) -> int:
-        """In the middle of a sentence, a tag that words follow is only mentioned."""
-        is_in_tag = self._is_in_tag and (
-            self._tag_leads_line or not has_words(self._since_tag or b"")
-        )
-        return self._answer_tags if is_in_tag else 0
+        at = Standing(line, within, start, self.context.lines_with_words)
+        # In the middle of a sentence, a tag that words follow is only mentioned.
+        if self._is_in_tag and (self._tag_leads_line or not has_words(self._since_tag or b"")):
+            return at._replace(tag=self._answer_tags, tag_leads_line=self._tag_leads_line)
+        return at
 
     def _standing_of_bracket(self, cursor: Cursor) -> Standing | Undecided:
         context, data, pos, line = self.context, cursor.data, cursor.pos, cursor.line

@@ -5,7 +5,6 @@ A verdict rests on at most `LOOKAHEAD` bytes from the run, so it is the same for
 
 import re
 from enum import Enum, auto
-from functools import lru_cache
 from typing import NamedTuple
 
 from ...scanners.scan import LOOKAHEAD, lazy, run_of
@@ -40,7 +39,6 @@ class Fence(NamedTuple):
         return self.is_bare and self.marker.startswith(marker)
 
 
-@lru_cache(maxsize=32)  # A reply uses the same few fence lines again and again.
 def fence_at(
     line: bytes, leads_line: bool, names: frozenset[str] = frozenset()
 ) -> Fence | Undecided | None:
@@ -61,7 +59,7 @@ def fence_at(
     if leads_line:
         if marker.startswith(b"`") and line.find(b"`", rest) >= 0:
             return None
-        is_bare = not without_tokens(line[match.end(1) :])
+        is_bare = not (name[:1].isalpha() or without_tokens(line[match.end(1) :]))
         return Fence(marker, "" if is_bare else name, None, is_bare) if is_whole else wait
     if is_whole:
         return None if line[rest:].strip() else Fence(marker, name)

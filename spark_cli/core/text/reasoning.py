@@ -49,6 +49,7 @@ _AT_START = {
     b"analysis": _BARE_CHANNEL,
     b"final": Section(),
 }
+FIRST_BYTES = bytes({opener[0] for opener in _AT_START}) + b"T"
 _LONGEST_OPENER = 64
 _WITH_PREFIX = lazy(rb"<([\w.-]{1,30}:think>)|<[\w.-]{1,30}(?::[a-z]{0,5})?\Z")
 _PIECE = 4096
@@ -58,7 +59,7 @@ def section_at(
     data: bytes, start: int, is_at_start: bool
 ) -> tuple[Section, int] | Undecided | None:
     """The section that opens here, and where its text starts."""
-    if data[start] not in (b"<[\xe2aftT" if is_at_start else b"<[\xe2"):
+    if data[start : start + 1].isalpha() and not is_at_start:
         return None
     head = data[start : start + _LONGEST_OPENER].lower()
     if tag := _WITH_PREFIX.match(head):
