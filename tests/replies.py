@@ -80,6 +80,7 @@ FRAGMENTS = [
     *("```spark\n", "```\n", "```", "```json\n", "~~~spark", "````", "```py\n", "`", "spark"),
     *("\n", "\n", "\r\n", "\r", "\f", " ", "  ", "> ", "- ", "1. ", "words", "출", "\ufeff"),
     *("<think>", "</think>", "[emotion:joy]", "[emo", "data: ", "//", "'", "\\", "tru", "1"),
+    *("<reasoning>", "analysisWe", "assistantfinal", "json\n", '"a": 1}', "”", "[0, 1)", "; "),
     *('{"a": 1}', '{"a": 1}\n', '{"items": [', '"a": ', *'{}[],:"', "{'a': 2,}"),
 ]
 soup = st.lists(

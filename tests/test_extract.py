@@ -2,8 +2,8 @@
 
 import json
 import shlex
-from collections import Counter
 
+import damage
 import hypothesis
 import pytest
 import wild
@@ -232,9 +232,25 @@ def test_a_key_that_no_record_has_is_named():
 
 @needs_corpus
 def test_real_replies_meet_the_published_score():
-    found = Counter(wild.verdict(reply, *wild.extract(reply["text"])) for reply in wild.replies())
-    assert found.keys() <= {"right", "miss", "refused"}
-    assert found["right"] >= 0.98 * (found["right"] + found["miss"])
+    found = wild.score(wild.replies(), wild.extract)
+    assert found["right"] >= 0.99 * found["answered"]
+    assert found["wrong"] == found["invented"] == found["silent"] == 0
+
+
+@needs_corpus
+def test_real_tasks_meet_the_published_score():
+    found = wild.score(wild.replies("tasks"), wild.extract)
+    assert found["right"] >= 0.95 * found["answered"]
+    assert found["silent"] <= 0.007 * found["answered"]
+    assert found["invented"] == 0
+
+
+@needs_corpus
+def test_no_real_reply_gets_the_warning_of_a_look_alike():
+    for reply in (*wild.replies(), *wild.replies("tasks")):
+        result = feed([reply["text"]], extract=True)
+        if result.records and result.records == reply.get("records"):
+            assert not any("passed over" in problem.reason for problem in result.problems)
 
 
 # The five promises.
@@ -275,7 +291,7 @@ def test_nothing_waits(data, setting, value, in_list):
 
 
 @given(settings, blocks(), st.booleans())
-def test_damage_stays_local_and_nothing_vanishes(setting, body, repair):
+def test_damage_stays_local(setting, body, repair):
     parts, whole, broken = body
     result = feed(
         [setting[0] + "```json\n" + "\n".join(parts) + "\n```"], extract=True, repair=repair
@@ -287,6 +303,15 @@ def test_damage_stays_local_and_nothing_vanishes(setting, body, repair):
         assert [record for record in result.records if record in whole] == whole
     if not repair:
         assert all(record in whole for record in result.records)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("setting", damage.SETTINGS)
+def test_nothing_vanishes(setting, indent):
+    """With one bracket lost or doubled, other records never come with exit 0 and no warning."""
+    outcomes = list(damage.outcomes(5 * hypothesis.settings().max_examples, setting, indent))
+    assert [reply for reply, outcome in outcomes if outcome == "silent"] == []
+    assert sum(outcome == "exact" for _, outcome in outcomes) >= len(outcomes) / 4
 
 
 @hypothesis.settings(max_examples=hypothesis.settings().max_examples // 5)

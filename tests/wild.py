@@ -1,42 +1,59 @@
 """Scores a reader on the real replies under SPARK_CORPUS, by the rules that come with them."""
 
 import re
+from collections import Counter
 
 from support import CORPUS, Result, rows
 
 from spark_cli import stream
 
+_FIRST_KEY = re.compile(r"""\{\s*["'“]?([^"'”:]*)""")
 _CONTROL_FROM_LATEX = re.compile(r"[\b\f]|\t(?:imes|ext|heta)|\r(?:ight|ho)")
 
 
-def replies():
-    return rows(CORPUS / "wild" / "replies.jsonl") if CORPUS else []
+def replies(name="replies"):
+    """The two sets are `replies` and `tasks`."""
+    return rows(CORPUS / "wild" / f"{name}.jsonl") if CORPUS else []
 
 
 def extract(text):
-    """The records, and whether the reader claims success."""
+    """The records and the exit code."""
     result = Result(list(stream(text, extract=True)))
-    return result.records, result.end.exit_code == 0
+    return result.records, result.end.exit_code
 
 
-def verdict(reply, records, succeeded):
+def score(replies, read):
+    """How many got each verdict. `silent` also counts those that are not right but exit 0."""
+    found = Counter()
+    for reply in replies:
+        records, code = read(reply["text"])
+        found[name := _verdict(reply, records, code)] += 1
+        found["answered"] += reply["kind"] in ("valid", "broken")
+        found["silent"] += name != "right" and not code
+    return found
+
+
+def _verdict(reply, records, code):
     if reply["kind"] == "none":
-        return "invented" if records else "silent" if succeeded else "refused"
+        return "invented" if records else "refused"
+    if reply["kind"] == "cut":
+        return "refused" if not records or code == 3 else "invented"
     if not records:
-        return "silent miss" if succeeded else "miss"
-    is_right = (
-        records == reply["records"]
-        if reply["kind"] == "valid"
-        else _is_faithful(records, reply["text"])
-    )
+        return "missed"
+    is_valid = reply["kind"] == "valid"
+    is_right = records == reply["records"] if is_valid else _is_faithful(records, reply)
     return "right" if is_right else "wrong"
 
 
-def _is_faithful(records, text):
-    strings = list(_strings(records))
+def _is_faithful(records, reply):
+    strings, text = list(_strings(records)), reply["text"][reply.get("answer_from", 0) :]
+    if "answer_from" in reply:
+        first_key = _FIRST_KEY.search(text)[1].replace("\\_", "_")
+        if strings[:1] != [first_key] or any("\\_" in string for string in strings):
+            return False
     letters = iter(text)
     is_in_order = all(letter in letters for letter in "".join(strings) if letter.isalpha())
-    has_answer = '"answer"' not in text or any("answer" in record for record in records)
+    has_answer = '"answer"' not in text or "answer" in strings
     return is_in_order and has_answer and not any(map(_CONTROL_FROM_LATEX.search, strings))
 
 

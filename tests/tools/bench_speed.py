@@ -321,6 +321,8 @@ def floods(folder):
         'so {"a": 1} ',
         '<a>{"a": 1}</a>',
         '{"a": [\n',
+        '<answer>{"a": 1}</answer> or ',
+        '{"a": 1}\nso {"a": 2}\n',
     ):
 
         def work(size, unit=unit):

@@ -1,16 +1,28 @@
 """Scores `spark extract` beside other readers on real replies, and times them in process."""
 
 import json
+import re
 import sys
 import time
-from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 from measure import ratios
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+import damage
 import wild
+
+
+def last_valid_value(text):
+    """The simplest reader that does well: the last object or list that is valid JSON."""
+    decoder, value, pos = json.JSONDecoder(), None, 0
+    for opener in re.finditer(r"[{\[]", text):
+        if opener.start() >= pos:
+            with suppress(ValueError):
+                value, pos = decoder.raw_decode(text, opener.start())
+    return value
 
 
 def peers():
@@ -20,6 +32,7 @@ def peers():
 
     return {
         "json_repair": json_repair.loads,
+        "the last valid value": last_valid_value,
         "parse_json_markdown": parse_json_markdown,
         "llm -x": lambda text: json.loads(extract_fenced_code_block(text) or text),
     }
@@ -34,11 +47,17 @@ def as_reader(load):
         except (ValueError, RecursionError):
             value = None
         values = value if isinstance(value, list) else [value] if isinstance(value, dict) else []
-        return [each if isinstance(each, dict) else {"value": each} for each in values], bool(
-            values
-        )
+        records = [each if isinstance(each, dict) else {"value": each} for each in values]
+        return records, 0 if records else 1
 
     return read
+
+
+def brackets(folder):
+    for setting in damage.SETTINGS:
+        for layout, indent in (("one line", None), ("indented", 2)):
+            found = damage.tally(10_000, setting, indent, seed=100)
+            yield setting, layout, *(f"{found[n]} {n}" for n in ("exact", "reported", "silent"))
 
 
 def score(folder):
@@ -46,9 +65,10 @@ def score(folder):
         yield ("skipped: SPARK_CORPUS is not set",)
         return
     readers = {"spark extract": wild.extract, **{n: as_reader(f) for n, f in peers().items()}}
-    for name, read in readers.items():
-        found = Counter(wild.verdict(reply, *read(reply["text"])) for reply in replies)
-        yield name, *(f"{count} {verdict}" for verdict, count in sorted(found.items()))
+    for source in ("replies", "tasks"):
+        for name, read in readers.items():
+            found = wild.score(wild.replies(source), read)
+            yield source, name, *(f"{count} {verdict}" for verdict, count in sorted(found.items()))
 
     def seconds(name):
         start = time.process_time()

@@ -31,6 +31,7 @@ SECTIONS = {
     "floods": bench_speed.floods,
     "hardness": bench_hardness.hardness,
     "repair": bench_repair.score,
+    "brackets": bench_wild.brackets,
     "wild": bench_wild.score,
 }
 

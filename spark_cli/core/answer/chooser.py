@@ -12,7 +12,7 @@ from ...scanners.scan import Buffer
 from ..records.recorder import Recorder
 from . import decide as rules
 from .candidate import Candidate, Finding
-from .decide import LEFTOVER, SIBLING, Situation, Stage, decide
+from .decide import Situation, Stage, decide
 from .outlet import Marker, Outlet
 from .passed import PassedOver, quote
 from .places import Standing, judge
@@ -172,8 +172,8 @@ class Chooser:
 
     def _settle(self, candidate: Candidate) -> None:
         verdict = (rule := decide(candidate, self._now)).verdict
-        if verdict == "sure":
-            candidate.is_sibling = rule in (SIBLING, LEFTOVER)
+        if verdict in ("sure", "join"):
+            candidate.is_sibling = rule.verdict == "join"
             self._admit(candidate)
             return
         candidate.rule = rule
@@ -203,7 +203,7 @@ class Chooser:
         latest, run = now.neighbour, [candidate]
         while self._held and not self._held[-1].answer:
             now.neighbour = run[0]
-            if (rule := decide(self._held[-1], now)) not in (SIBLING, LEFTOVER):
+            if (rule := decide(self._held[-1], now)).verdict != "join":
                 if rule.verdict == "warn":
                     self._settle(self._held.pop())
                 break

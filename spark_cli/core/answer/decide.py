@@ -5,6 +5,7 @@ The first rule that applies gives the verdict:
     write   Its records go out, and its damage is reported.
     wait    It is held, and asked about again when the situation changes.
     sure    A doubtful value is a part of the answer after all, and is asked about again as such.
+    join    The same, and it belongs to the same answer as its neighbour.
     never   It gives nothing.
     warn    It gives nothing, but it looks like a record, so a warning quotes it.
     report  Only its damage is reported.
@@ -130,21 +131,6 @@ def _looks_like_record(value: Candidate, now: Situation) -> bool:
     return False
 
 
-SIBLING = Rule(
-    "sibling",
-    "sure",
-    "it has the keys of the record beside it",
-    'Here you go: {"a": 1}\n{"a": 2}',
-    _is_sibling,
-)
-LEFTOVER = Rule(
-    "leftover",
-    "sure",
-    "it is left over beside a value",
-    '{"a": 1}\n"a": 2}',
-    _is_leftover_beside,
-)
-
 _FOR_ANY = (
     Rule(
         "draft",
@@ -196,7 +182,7 @@ FOR_DOUBTFUL = (
         "unfinished",
         "wait",
         "it has not been read to its end",
-        '{"a": 1}\nUnlike [{"a": 2}] above.',
+        "<answer>[1] says no.</answer>",
         lambda value, now: value.last_line is None,
     ),
     Rule(
@@ -220,15 +206,6 @@ FOR_DOUBTFUL = (
         "[1]\nSee above.",
         _is_list_in_text,
     ),
-    SIBLING,
-    Rule(
-        "half sibling",
-        "warn",
-        "it has only some of the keys of the record beside it",
-        'Here you go: {"a": 1}\n{"a": 2, "b": 3}',
-        _is_half_sibling,
-    ),
-    LEFTOVER,
     Rule(
         "only answer",
         "sure",
@@ -239,6 +216,27 @@ FOR_DOUBTFUL = (
             and now.first_sure is None
             and value.at.start in ("member", "cut", "strings", "list")
         ),
+    ),
+    Rule(
+        "sibling",
+        "join",
+        "it has the keys of the record beside it",
+        'Here you go: {"a": 1}\n{"a": 2}',
+        _is_sibling,
+    ),
+    Rule(
+        "half sibling",
+        "warn",
+        "it has only some of the keys of the record beside it",
+        'Here you go: {"a": 1}\n{"a": 2, "b": 3}',
+        _is_half_sibling,
+    ),
+    Rule(
+        "leftover",
+        "join",
+        "it is left over beside a value",
+        '{"a": 1}\n]',
+        _is_leftover_beside,
     ),
     Rule(
         "empty answer",

@@ -28,7 +28,7 @@ Start = Literal[
     "leftover",  # Members or closers with no opening bracket.
     "prose",
 ]
-Verdict = Literal["sure", "doubtful", "never", "wait", "write", "warn", "report"]
+Verdict = Literal["sure", "doubtful", "never", "join", "wait", "write", "warn", "report"]
 
 
 class Standing(NamedTuple):
@@ -92,7 +92,7 @@ RULES = (
         "nested",
         "never",
         "it is a part of something larger, which is not JSON",
-        'rows = [\n  {"a": 1}\n]',
+        'send(\n  {"a": 1}\n)',
         lambda at: at.is_nested,
     ),
     Rule(
