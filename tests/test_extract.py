@@ -168,6 +168,12 @@ def test_what_is_held_is_bounded_and_the_rest_is_reported(monkeypatch):
     assert (len(result.records), result.end.exit_code) == (2, 1)
 
 
+def test_siblings_are_not_held_so_any_number_may_come(monkeypatch):
+    monkeypatch.setattr("spark_cli.core.answer.decide.MOST_VALUES", 2)
+    result = extract(f"{A}\n" + f"Next: {A}\n" * 5)
+    assert (len(result.records), result.problems) == (6, [])
+
+
 @pytest.mark.parametrize("text", ["Retrying.\n%s\n%s\n", "```json\n%s\n%s\n```\n"])
 def test_an_envelope_that_detection_misses_is_no_record(text):
     result = extract(text.replace("%s", '{"choices": [{"message": {"content": "hi"}}]}'))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..events import Event, Problem, Prose, Reasoning
+from ..events import Event, Partial, Problem, Prose, Reasoning
 from ..options import Options
 from ..scanners.faults import CUT_OFF
 from ..scanners.scan import LOST
@@ -15,7 +15,6 @@ from .text.code import read_alone
 from .text.emotion import EmotionSplitter
 from .text.fence import Scanner
 from .text.newlines import Newlines
-from .values.objects import ObjectReader
 
 if TYPE_CHECKING:
     from .calls import Calls
@@ -48,8 +47,7 @@ class Reply:
 
             self._escapes = escapes.Escapes()
         self._chooser = Chooser(options, recorder)
-        self._reader = ObjectReader(self._chooser, options, emit)
-        self._scanner = Scanner(self, self._chooser, self._reader, options)
+        self._scanner = Scanner(self, self._chooser, options)
         self._emotion = EmotionSplitter()
         self._newlines = Newlines()
         self._calls: Calls | None = None
@@ -63,7 +61,7 @@ class Reply:
             text = self._escapes.feed(text)
         self._scanner.feed(text)
         if self._options.partial:
-            self._reader.show()
+            self._scanner.reader.show()
 
     def take_call(self, signal: Signal) -> None:
         if signal.type == "call":
@@ -76,13 +74,13 @@ class Reply:
                 from . import calls
 
                 self._calls = calls.Calls(options, self._chooser, self._emit)
-                self._reader.drain()
+                self._scanner.reader.drain()
         if self._calls:
             self._calls.take(signal)
 
     def catch_up(self) -> None:
         """Emit all that the text so far decides, without waiting for its line to end."""
-        self._reader.drain()
+        self._scanner.reader.drain()
 
     def gap(self) -> None:
         """Some text was lost here, so an object that spans this point must not become a record."""
@@ -146,6 +144,9 @@ class Reply:
         if text:
             self._emit(Reasoning(text.decode()))
 
+    def partial(self, event: Partial) -> None:
+        self._emit(event)
+
     def block(self) -> None:
         self._recorder.counts.blocks += 1
 
@@ -165,4 +166,4 @@ class Reply:
         line = max(1, self._scanner.cursor.line - 1 - text.count(b"\n", start))
         self.warn(line, "the reply has no answer but the JSON that ends its reasoning")
         at = Standing(line, "end of reasoning")
-        return read_alone(text[start:end], at, False, self._chooser, self._reader)
+        return read_alone(text[start:end], at, False, self._chooser, self._scanner.reader)

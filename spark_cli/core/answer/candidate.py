@@ -27,6 +27,10 @@ class Finding(NamedTuple):
     fault: Fault | None = None
     as_written: bool = False
 
+    @property
+    def size(self) -> int:
+        return len(self.text) + 1
+
 
 class Candidate:
     """One fence, tool call or doubtful value, or a stretch of unfenced ones that are sure."""
@@ -50,9 +54,11 @@ class Candidate:
         """The latest rule that has judged it."""
         self.findings: list[Finding] = []
         """What has been neither written nor dropped."""
+        self.size = 0
 
     def hold(self, finding: Finding) -> None:
         self.findings.append(finding)
+        self.size += finding.size
         self.is_mended |= finding.kind == "mended"
         if (fault := finding.fault) and fault.kind not in ("cut", "no list"):
             self.is_broken |= fault not in (faults.A_LIST, faults.BAD_ELEMENT)

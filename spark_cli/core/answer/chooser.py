@@ -137,11 +137,12 @@ class Chooser:
         elif candidate.rule.verdict != "never":
             candidate.hold(finding)
             if candidate.answer:
-                now.waiting_size += len(finding.text) + 1
+                now.waiting_size += finding.size
                 if decide(candidate, now).verdict == "write":
                     self.stop_waiting()
             elif candidate.rule.verdict == "doubtful":
-                self._size_of_doubts += len(finding.text)
+                self._doubts += 1
+                self._size_of_doubts += finding.size
                 if decide(candidate, now).verdict == "sure":
                     self._admit(candidate)
                 elif self._size_of_doubts > MAX_BYTES:
@@ -152,16 +153,22 @@ class Chooser:
     def _end_unadmitted(self, candidate: Candidate) -> None:
         if candidate.rule.verdict == "sure":
             self._admit(candidate)
-        elif self._doubts >= rules.MOST_VALUES:
+        elif self._doubts - len(candidate.findings) >= rules.MOST_VALUES:
             self._overflow(candidate)
         else:
-            self._doubts += len(candidate.findings)
             self._settle(candidate)
 
     def _overflow(self, candidate: Candidate) -> None:
         self._overflow_line = self._overflow_line or candidate.at.line
         candidate.rule = candidate.rule._replace(verdict="never")
+        self._release(candidate)
         candidate.findings.clear()
+
+    def _release(self, candidate: Candidate) -> None:
+        """A doubtful value is decided, so it no longer counts against the limits."""
+        if not candidate.answer and candidate.rule.verdict != "sure":
+            self._doubts -= len(candidate.findings)
+            self._size_of_doubts -= candidate.size
 
     def _review(self, start: int = 0) -> None:
         """Ask again about what is held, from this index on."""
@@ -173,17 +180,20 @@ class Chooser:
     def _settle(self, candidate: Candidate) -> None:
         verdict = (rule := decide(candidate, self._now)).verdict
         if verdict in ("sure", "join"):
-            candidate.is_sibling = rule.verdict == "join"
+            candidate.is_sibling = verdict == "join"
             self._admit(candidate)
             return
         candidate.rule = rule
         if verdict == "wait":
             self._held.append(candidate)
             return
+        self._release(candidate)
+        if verdict == "write":
+            self.stop_waiting()  # What waits above it must go out first.
         if verdict == "warn":
-            line, text = (candidate.damage or candidate.findings[0])[1:3]
-            reason = f"{quote(text)} was passed over: {rule.reason}"
-            self._recorder.problem("warning", line or candidate.at.line, reason, text)
+            quoted = candidate.damage or candidate.findings[0]
+            reason = f"{quote(quoted.text)} was passed over: {rule.reason}"
+            self._recorder.problem("warning", quoted.line or candidate.at.line, reason, quoted.text)
         elif verdict != "never":
             self.is_cut |= candidate.is_cut
             is_damage_only = verdict == "report" or (
@@ -200,14 +210,7 @@ class Chooser:
         if at.tag == self._tag != self._marked_tag:
             self._marked_tag = at.tag
             self._mark_drafts(0, self._tag_start, Marker(at.line, _WERE_DRAFTS))
-        latest, run = now.neighbour, [candidate]
-        while self._held and not self._held[-1].answer:
-            now.neighbour = run[0]
-            if (rule := decide(self._held[-1], now)).verdict != "join":
-                if rule.verdict == "warn":
-                    self._settle(self._held.pop())
-                break
-            run.insert(0, self._held.pop())
+        latest, run = now.neighbour, self._with_siblings_above(candidate)
         now.neighbour = candidate
         if now.stage is Stage.READING and now.first_sure is None:
             now.first_sure = candidate.number
@@ -217,16 +220,24 @@ class Chooser:
             self._answers, now.answer_start = self._answers + 1, run[0].number
             if now.keeps_only_last:
                 self._review()
-        if at.within in ("block", "call"):
-            self.stop_waiting()
         for each in run:
+            self._release(each)
             each.answer = self._answers
-            for finding in each.findings:
-                now.waiting_size += len(finding.text) + 1
-        if now.waiting_size > rules.MOST_WAITING:
-            self.stop_waiting()
+            now.waiting_size += each.size
         for each in run:
             self._settle(each)
+
+    def _with_siblings_above(self, candidate: Candidate) -> list[Candidate]:
+        run = [candidate]
+        while self._held and not self._held[-1].answer:
+            self._now.neighbour = run[-1]
+            verdict = decide(self._held[-1], self._now).verdict
+            if verdict == "warn":
+                self._settle(self._held.pop())
+            if verdict != "join":
+                break
+            run.append(self._held.pop())
+        return run[::-1]
 
     def _mark_drafts(self, start: int, end: int, marker: Marker) -> None:
         now, index = self._now, len(self._held)
@@ -239,8 +250,7 @@ class Chooser:
         if now.neighbour and now.neighbour.number in now.drafts:
             now.neighbour = None
         if not self._held:
-            self._doubts = self._size_of_doubts = now.waiting_size = 0
-            self._overflow_line = None
+            now.waiting_size, self._overflow_line = 0, None
         if self.outlet.latest in now.drafts:
             self.outlet.overtake(marker)
 

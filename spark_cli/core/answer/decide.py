@@ -163,6 +163,7 @@ FOR_SURE = (
         _THOUGHT + '{"a": 1}\n</think>\n{"a": 2}',
         lambda value, now: (
             now.prose_before_answer > MUCH_PROSE
+            and value.at.within not in ("block", "call")
             and now.waiting_size <= MOST_WAITING
             and now.stage < Stage.WRITING
         ),

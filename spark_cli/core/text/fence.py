@@ -7,12 +7,14 @@ It is in one state at a time. A step reads from the cursor and may change the st
 import re
 from typing import NamedTuple, Protocol
 
+from ...events import Partial
 from ...options import Options
 from ...scanners.scan import LOOKAHEAD, NEWLINE, OPEN_OBJECT, lazy, run_of, spaces, width
 from ..answer.candidate import Candidate
 from ..answer.chooser import Chooser
 from ..answer.places import Standing, Within
 from ..values.objects import ObjectReader
+from ..values.prose import ProseReader
 from ..values.states import AFTER_VALUE
 from .block import Block, Opening, Reopened, take_closer
 from .code import Code, read_alone
@@ -40,6 +42,8 @@ class Sink(Protocol):
 
     def reasoning(self, text: bytes) -> None: ...
 
+    def partial(self, event: Partial) -> None: ...
+
     def block(self) -> None:
         """A block of a wanted name opens."""
 
@@ -59,12 +63,13 @@ class _RestOfLine(NamedTuple):
 
 
 class Scanner:
-    def __init__(self, sink: Sink, chooser: Chooser, reader: ObjectReader, options: Options):
+    def __init__(self, sink: Sink, chooser: Chooser, options: Options) -> None:
         self.cursor = Cursor()
         self._finder = Finder(chooser, sink.prose, options)
         self._sink = sink
         self._chooser = chooser
-        self._reader = reader
+        self._reader = ObjectReader(chooser, options, sink.partial)
+        self._prose_reader = ProseReader(chooser, options, sink.partial)
         self._reads_any_list = options.policy.reads_any_list
         # Under `--tool` the records are in the calls, so all the text is prose.
         self._anywhere = options.anywhere and not options.tool
@@ -77,9 +82,14 @@ class Scanner:
         """Only blanks have come since the start of the reply, or since a section of reasoning."""
 
     @property
+    def reader(self) -> ObjectReader:
+        """The one that has the latest text."""
+        return self._prose_reader if isinstance(self._state, Unfenced) else self._reader
+
+    @property
     def may_be_in_value(self) -> bool:
         is_undecided = self.cursor.data.startswith((b"{", b"["), self.cursor.pos)
-        return (is_undecided and not self.is_in_reasoning) or not self._reader.is_idle
+        return (is_undecided and not self.is_in_reasoning) or not self.reader.is_idle
 
     @property
     def is_in_reasoning(self) -> bool:
@@ -137,18 +147,20 @@ class Scanner:
         opens_list = (
             is_sure and candidate.is_list and candidate.at.ends_line and not context.is_blank
         )
-        self._reader.open("prose" if is_sure else "sentence", context.indent, opens_list)
-        self._state = Unfenced(self._reader, None if is_sure else self._sink.prose)
+        self._prose_reader.open("prose" if is_sure else "sentence", context.indent, opens_list)
+        self._state = Unfenced(self._prose_reader, None if is_sure else self._sink.prose)
 
     def _leave_unfenced(self, state: Unfenced, is_cut: bool) -> None:
         cursor, context, candidate = self.cursor, self._finder.context, self._chooser.current
         is_inside = state.leave(cursor, is_cut)
         after = _up_to_next_value(cursor.data, cursor.pos, cursor.pos + AFTER_VALUE)[0]
         words_follow = not cursor.at_line_start and has_words(_CLOSING_MARKS.sub(b"", after))
-        last_line = cursor.line - cursor.at_line_start - self._reader.blank_lines
+        last_line = cursor.line - cursor.at_line_start - self._prose_reader.blank_lines
         is_in_sentence = state.is_doubtful and (candidate.is_broken or not candidate.at.leads_line)
         self._chooser.end(last_line, is_inside, words_follow)
-        context.add_value(cursor.at_line_start and not is_in_sentence, self._reader.broken_indent)
+        context.add_value(
+            cursor.at_line_start and not is_in_sentence, self._prose_reader.broken_indent
+        )
         if is_in_sentence:
             context.add(b"(a value)\n" if cursor.at_line_start else b"(a value) ")
         self._state = None

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from ...scanners.scan import LOOKAHEAD, spaces
-from ..values.objects import ObjectReader
+from ..values.prose import ProseReader
 from .block import ends_at_fence
 from .cursor import PIECE, Cursor
 from .openers import WAIT, Undecided, fence_at
@@ -16,7 +16,7 @@ from .openers import WAIT, Undecided, fence_at
 class Unfenced:
     """A doubtful value stays in the prose, so its text also goes to `echo`."""
 
-    def __init__(self, reader: ObjectReader, echo: Callable[[bytes], None] | None) -> None:
+    def __init__(self, reader: ProseReader, echo: Callable[[bytes], None] | None) -> None:
         self.is_doubtful = echo is not None
         self._reader = reader
         self._echo = echo

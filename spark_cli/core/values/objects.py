@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from ...events import Partial
 from ...jsonio import LONG_TEXT, MAX_BYTES
@@ -14,8 +14,8 @@ from ...scanners.scan import (
     COMMA,
     LOOKAHEAD,
     NEWLINE,
+    OPEN_LIST,
     OPEN_OBJECT,
-    run_of,
     spaces,
     whitespace,
     width,
@@ -23,13 +23,11 @@ from ...scanners.scan import (
 from ...scanners.whole import are_objects, leading_objects, one_object, split_object_lines
 from .delivery import Delivery, Setting, Sink
 from .states import (
-    AFTER_VALUE,
     AtList,
     Broken,
     Walking,
     Whole,
     goes_on,
-    has_more_members,
     is_nested_though_flat,
     may_have_closed_early,
     resumes_object,
@@ -40,25 +38,11 @@ from .value import ValueReader, ends_before_line
 if TYPE_CHECKING:
     from .items import ListReader
 
-_object_lines = run_of(rb"(?:\{[^\n]*\}\n){0,256}")
-_MOST_EARLY_MENDS = 4
-
-
-class Rest(NamedTuple):
-    """In prose, the text that came after the JSON. Reading has stopped there."""
-
-    text: bytes
-    line: int
-    at_line_start: bool
-
 
 class ObjectReader:
     """Takes text in pieces, each with its first line, and tells `sink` what it holds."""
 
     def __init__(self, sink: Sink, options: Options, emit: Callable[[Partial], None]) -> None:
-        self.rest: Rest | None = None
-        self.blank_lines = 0
-        """In prose, how many have come since the latest value."""
         self._sink = sink
         self._options = options
         self._path = options.item_path
@@ -66,9 +50,6 @@ class ObjectReader:
         self._text = Unread()
         self._value = ValueReader(self._text, self, self._delivery, are_elements=False)
         self._list: ListReader | None = None
-        self._is_in_prose = False
-        self._openers = b""
-        """The first byte of each of the first two values."""
         self._is_eager = False
         """Whether text is read as it comes. Waiting for its line to end is faster."""
         self._last = 0
@@ -97,23 +78,10 @@ class ObjectReader:
         is_unfinished = self._value.state and not self.is_whole
         return bool(is_unfinished) and not self._expects_object_a_line
 
-    @property
-    def may_hand_back(self) -> int:
-        """At most this many of the latest bytes will turn out to be the `rest`."""
-        state, data = self._value.state, self._text.data
-        if isinstance(state, Walking) and len(data) < LOOKAHEAD and NEWLINE not in data:
-            return 0
-        return len(data) + (len(self._list.text.data) if self._list else 0) + LOOKAHEAD
-
     def open(self, setting: Setting, indent: int = 0, opens_list: bool = False) -> None:
         self._delivery.open(setting, opens_list)
-        self.rest, self.blank_lines, self._openers, self._last = None, 0, b"", 0
-        self._is_in_prose = setting in ("prose", "sentence")
         self._is_eager = (
-            self._is_in_prose
-            or self._options.partial
-            or self._delivery.opens_lists
-            or self._path is not None
+            self._options.partial or self._delivery.opens_lists or self._path is not None
         )
         self._text.indent, self._text.leads_line, self._text.is_final = indent, True, False
         self._value.forget_damage()
@@ -151,11 +119,9 @@ class ObjectReader:
         """Take steps until one needs more text."""
         while self._text.data and self._step():
             pass
-        if self._delivery.setting == "sentence" and self._openers and not self._value.state:
-            self._stop()
 
     def show(self) -> None:
-        if (self._list or self._path is None) and self._delivery.setting != "sentence":
+        if self._list or self._path is None:
             self._innermost.show()
 
     def follows_closer(self) -> bool:
@@ -260,8 +226,6 @@ class ObjectReader:
 
     def _between_values(self) -> bool:
         text = self._text
-        if self._is_in_prose and self._openers:
-            return self._after_unfenced_value()
         if text.data[0] in b"{[":
             self._begin()
         elif blank := whitespace(text.data).end():
@@ -271,43 +235,8 @@ class ObjectReader:
         return True
 
     def _begin(self) -> None:
-        opener = bytes(self._text.data[:1])
-        self._openers, self.blank_lines = self._openers[:1] + opener, 0
-        is_open_list = opener == b"[" and self._delivery.opens_lists
+        is_open_list = self._text.data[0] == OPEN_LIST and self._delivery.opens_lists
         self._value.begin([] if is_open_list and self._path is None else self._path)
-
-    def _after_unfenced_value(self) -> bool:
-        """Blank lines go with a sure value. So does an object on its line, or below damage."""
-        text = self._text
-        start = spaces(text.data, 0, LOOKAHEAD).end()
-        if self._delivery.setting == "sentence":
-            self._stop()
-        elif start == len(text.data):
-            return False
-        elif text.data[start] == NEWLINE:
-            self.blank_lines += self._is_at_line_start
-            text.take(start + 1)
-        elif text.data[start] == OPEN_OBJECT and (
-            self.broken_indent is not None or not self._is_at_line_start
-        ):
-            text.take(start)
-            self._begin()
-        elif not self._take_lines_below():
-            self._stop()
-        return True
-
-    @property
-    def _is_at_line_start(self) -> bool:
-        return self._text.leads_line and not self._text.indent
-
-    def _take_lines_below(self) -> bool:
-        """Below an unfenced object, each line that is a valid object is as sure as it was."""
-        text = self._text
-        if self._openers != b"{" or self._path is not None or not self._is_at_line_start:
-            return False
-        size, _ = self._take_object_lines(bytes(_object_lines(text.data)[0]), text.line)
-        self.blank_lines *= not size
-        return bool(text.take(size))
 
     def _check_what_follows(self, whole: Whole) -> bool:
         data = self._text.data
@@ -320,13 +249,12 @@ class ObjectReader:
             whole.has_comma, whole.checked = True, after + 1
         elif data[after] in (NEWLINE, OPEN_OBJECT):
             self._take(whole, after + (data[after] == NEWLINE))
-        elif (are_words := self._are_words_at(whole.end)) is None:
-            return False
-        elif are_words:
-            self._value.take(whole)
-            self._stop()
         else:
-            self._value.state = Broken(whole.place, faults.CLOSED_EARLY, whole.end)
+            return self._check_text_after(whole)
+        return True
+
+    def _check_text_after(self, whole: Whole) -> bool:
+        self._value.state = Broken(whole.place, faults.CLOSED_EARLY, whole.end)
         return True
 
     def _check_next_line(self, whole: Whole) -> bool:
@@ -349,20 +277,6 @@ class ObjectReader:
         """Deliver a value, and drop the comma and blanks after it, up to `end`."""
         self._value.take(whole)
         self._text.take(end - whole.end)
-
-    def _are_words_at(self, start: int) -> bool | None:
-        """Whether prose follows a value that ends here. None if it is too early to say."""
-        if not self._is_in_prose:
-            return False
-        rest, newline, _ = bytes(self._text.data[start : start + AFTER_VALUE]).partition(b"\n")
-        if not newline and len(rest) < AFTER_VALUE:
-            return None
-        return rest.strip(b" \t\r,")[:1] not in (b"", b"{") and not has_more_members(rest)
-
-    def _stop(self) -> None:
-        if not self.rest:
-            line, at_line_start = self._text.line, self._is_at_line_start
-            self.rest = Rest(self._text.take(), line, at_line_start)
 
     def _read_list(self, state: AtList) -> bool:
         """The text up to the list stays in the buffer, and a `ListReader` gets the rest."""
@@ -395,11 +309,7 @@ class ObjectReader:
 
     def ends_before_line(self, broken: Broken, indent: int, first: int) -> bool | None:
         data, brackets = self._text.data, broken.brackets
-        # In prose, a string that is still open after a line's last closer only lacks its quote.
-        lacks_quote = (
-            self._is_in_prose and brackets.last in b"}]" and broken.valid_to >= brackets.pos
-        )
-        ends = ends_before_line(broken, indent, first, lacks_quote)
+        ends = ends_before_line(broken, indent, first, self._lacks_quote(broken))
         if ends and first == OPEN_OBJECT and not self._expects_object_a_line:
             is_nested = is_nested_though_flat(broken, data, commas_count=True)
             if is_nested is not False:
@@ -412,36 +322,7 @@ class ObjectReader:
         return ends
 
     def ends_within_line(self, broken: Broken, end: int) -> bool | None:
-        data, brackets = self._text.data, broken.brackets
-        if not self._is_in_prose or broken.is_words or broken.head:
-            return False
-        while broken.has_just_closed or brackets.scan(data, min(end, MAX_BYTES), until_closed=True):
-            are_words = self._are_words_at(brackets.pos)
-            broken.has_just_closed = are_words is None
-            if are_words is None:
-                return None
-            if are_words:
-                self._value.give_up(broken, went_on=False)
-                self._stop()
-                return True
-        is_miscounted = data[end - 1] == NEWLINE and end < MAX_BYTES and not brackets.balanced
-        return is_miscounted and self._ends_if_mended(broken, end)
+        return False
 
-    def _ends_if_mended(self, broken: Broken, end: int) -> bool:
-        """A stray quote upsets the count of brackets, and no fence ends an unfenced value. So it
-        ends at a line's last closer if repair can account for all up to there.
-        """
-        data = self._text.data
-        start = data.rfind(b"\n", 0, end - 1) + 1
-        size = max(data.rfind(b"}", start, end), data.rfind(b"]", start, end)) + 1
-        is_outermost = width(spaces(data, start)[0]) <= broken.place.indent
-        if not (size and is_outermost and broken.early_mends < _MOST_EARLY_MENDS):
-            return False
-        broken.early_mends += 1
-        text = bytes(data[:size])
-        rest = bytes(data[size:end])
-        if rest.startswith(b",") or has_more_members(rest) or not self._delivery.can_mend(text):
-            return False
-        broken.brackets.pos = size if rest.strip() else end
-        self._value.give_up(broken, went_on=False)
-        return True
+    def _lacks_quote(self, broken: Broken) -> bool:
+        return False
