@@ -29,6 +29,14 @@ def gives(text, **options):
         (f"First: {A}\nSecond: {B}\n{C}", ([1, 2, 3], 0, "")),
         (f"{A}\nSecond: `{B}`\n**Third:** {C}", ([1, 2, 3], 0, "")),
         (f'One: {A}\nTwo: {{"a": 2, "b": 0}}\nThree: {{a: 3, b: 0}}', ([1, 2, 3], 0, "")),
+        (f'Here: {{"b": 1}}\n{B}', ([2], 0, "warning")),
+        (f'Form: {{"a": "..."}}\n{B}\nTypes: {{"a": "integer"}}', ([2], 0, "warning warning")),
+        (f'{A}\n- "Bed 2": {B}', ([1, 2], 0, "")),
+        (f"{fenced(A)}I left one out ({B}).", ([1], 0, "warning")),
+        (f'{fenced(A)}Also {{"a": 2, "b": 0}} there.', ([1], 0, "warning")),
+        (f'{fenced(A)}Bed 2:\n```\n"a": 2\n}}\n```', ([1], 0, "warning")),
+        (f'Counts:\n"a": 1\n"b": 2\n\n{fenced(A)}"a": 1', ([1], 0, "")),
+        (f'{A}\n\n"Note": "estimated"\n', ([1], 0, "")),
         (f"{A} and {B}", ([1, 2], 0, "")),
         (f'Here: {A}\n{{\n  "a": 2\n}}\nAlso: {C}', ([1, 2, 3], 0, "")),
         (f"{A}\n{A}\n{A}\nLast: {B}", ([1, 1, 1, 2], 0, "")),
@@ -66,6 +74,17 @@ def test_an_object_that_fits_the_schema_is_quoted_in_a_warning():
     assert gives(text, schema="a int", strict=True)[1] == 1
 
 
+def test_a_look_alike_is_quoted_under_items():
+    text = fenced(f'{{"x": {A}}}') + f'Then {{"x": {B}}} too.'
+    assert parse(text, extract=True, items="x").problems[0].text == '{"a":2}'
+
+
+def test_items_reads_each_call_in_a_list():
+    calls = f'[{{"name": "f", "arguments": {A}}}, {{"name": "f", "arguments": {B}}}]'
+    assert parse(calls, extract=True, schema="a int").end.hint == "--items arguments"
+    assert gives(calls, items="arguments") == ([1, 2], 0, "")
+
+
 def test_quoting_a_record_inside_a_wrapper_is_quiet():
     assert gives(f'{{"rows": [{A}]}}\nNote {A} here.', schema="a int") == ([1], 0, "")
 
@@ -91,6 +110,13 @@ def test_last_keeps_a_run_with_its_siblings():
         (f"{THOUGHT}{A}\nHm <think>so {B}</think>", ([1], 0, "")),
         (f"{THOUGHT}{A}\nDone.assistantfinal{B}", ([2], 0, "")),
         (f'{THOUGHT}{A}\nSay "it ends in </think> there".', ([1], 0, "")),
+        (f"{THOUGHT}{A}\nStrip it up to the </think> tag.", ([1], 0, "")),
+        (f'{THOUGHT}{A}\nThe form is <answer>{{"a": "..."}}</answer>', ([1], 0, "warning")),
+        (f"{THOUGHT}<answer>{A}</answer>\n---\n<answer>{B}</answer>", ([1, 2], 0, "")),
+        (f"{THOUGHT}```json\n{A}\n```</think>{B}", ([2], 0, "")),
+        (f"{THOUGHT}```json\n{A}\n```</think>{fenced(B)}", ([2], 0, "")),
+        (f"{A}\nThat is wrong.\n</think>\nThere are none.", ([1], 1, "warning")),
+        (f"{A}\n</think>\n", ([1], 0, "")),
         (f"[{A}, {B}]\n</think>[{A}, {B}]", ([1, 2], 0, "")),
         (f"[{A}, {B}]\n<answer>{A}</answer>", ([1, 2], 1, "warning")),
         (f"{A}\n<answer>[]</answer>", ([1], 1, "warning")),

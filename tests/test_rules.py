@@ -33,7 +33,7 @@ GIVES = {
     "tagged": ([ONE], 0, ""),
     "list among words": ([], 1, "warning"),
     "sibling": ([ONE, TWO], 0, ""),
-    "half sibling": ([{"a": 2, "b": 3}], 0, "warning"),
+    "odd neighbour": ([{"a": 2, "b": 3}], 0, "warning"),
     "leftover": ([ONE], 1, "malformed"),
     "only answer": ([ONE], 0, ""),
     "empty answer": ([{}], 0, ""),

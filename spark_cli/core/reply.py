@@ -112,7 +112,7 @@ class Reply:
             emotion,
             "the text ends inside its reasoning" if is_in_reasoning else cut,
             chooser.has_answer,
-            chooser.outlet.finish(),
+            chooser.outlet.finish(has_words and self._options.policy.needs_answer),
             chooser.outlet.has_alike_answers,
             self._unread_tool,
         )

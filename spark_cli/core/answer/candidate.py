@@ -13,6 +13,7 @@ from .places import Rule, Standing
 _STRING = rb""""[^"\n]*"|'[^'\n]*'"""
 _TYPES = rb"str|string|int|integer|float|number|bool|boolean"
 _PLACEHOLDER = rb"\.\.|\xe2\x80\xa6|[:\[]\s*(?:<|(?:%s)\b)" % _TYPES
+_PLACEHOLDER_STRING = r"\.\.\.|…|<[^<>]+>|" + _TYPES.decode()
 _KEY = r"""["'“]([^"'”\n]*)["'”]\s*[:：]|[{,]\s*(\w+)\s*:"""
 _CUT_KEY = r"""[\s\[]*\{\s*["'“]?([^"'”:]*?)["'”]?\s*"""
 
@@ -87,11 +88,11 @@ class Candidate:
 
     @property
     def is_template(self) -> bool:
-        """Whether it shows a form, with `...`, `<name>` or a type where a value is due."""
-        damage = self.damage
-        return bool(
-            damage and re.search(_PLACEHOLDER, re.sub(_STRING, b"", damage.text[:LOOKAHEAD]))
-        )
+        """Whether it shows a form, with `...`, `<name>` or a type where values are due."""
+        if damage := self.damage:
+            return bool(re.search(_PLACEHOLDER, re.sub(_STRING, b"", damage.text[:LOOKAHEAD])))
+        values = loads(self.first).values() if self.first else ()
+        return bool(values) and all(re.fullmatch(_PLACEHOLDER_STRING, str(v)) for v in values)
 
     def is_damaged_form_of(self, keys: set[str]) -> bool:
         """Whether its damaged text has one of these keys, or is cut off in what may be one."""

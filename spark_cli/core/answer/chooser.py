@@ -191,9 +191,9 @@ class Chooser:
         if verdict == "write":
             self.stop_waiting()  # What waits above it must go out first.
         if verdict == "warn":
-            quoted = candidate.damage or candidate.findings[0]
+            quoted = candidate.damage or next(each for each in candidate.findings if each.text)
             reason = f"{quote(quoted.text)} was passed over: {rule.reason}"
-            self._recorder.problem("warning", quoted.line or candidate.at.line, reason, quoted.text)
+            self._recorder.problem("warning", quoted.line, reason, quoted.text)
         elif verdict != "never":
             self.is_cut |= candidate.is_cut
             is_damage_only = verdict == "report" or (

@@ -74,13 +74,13 @@ def _keys_beside(value: Candidate, now: Situation) -> set[str]:
 
 def _is_sibling(value: Candidate, now: Situation) -> bool:
     keys = _keys_beside(value, now)
-    if value.first:
-        return bool(keys) and set(loads(value.first)) == keys
-    return value.is_damaged_form_of(keys) and not value.is_template
+    is_alike = set(loads(value.first)) == keys if value.first else value.is_damaged_form_of(keys)
+    return bool(keys) and is_alike and not value.is_template
 
 
-def _is_half_sibling(value: Candidate, now: Situation) -> bool:
-    return bool(value.first) and not _keys_beside(value, now).isdisjoint(loads(value.first))
+def _is_odd_neighbour(value: Candidate, now: Situation) -> bool:
+    keys = _keys_beside(value, now)
+    return bool(keys and value.first) and set(loads(value.first)) not in (keys, set())
 
 
 def _is_leftover_beside(value: Candidate, now: Situation) -> bool:
@@ -99,7 +99,8 @@ def _is_more_than_json(value: Candidate, now: Situation) -> bool:
 def _is_tagged(value: Candidate, now: Situation) -> bool:
     at = value.at
     is_announced = at.tag_leads_line and at.start == "member"
-    return bool(at.tag) and at.start != "leftover" and (is_announced or not value.words_follow)
+    is_held = at.tag and at.start != "leftover" and (is_announced or not value.words_follow)
+    return bool(is_held) and not value.is_template
 
 
 def _is_list_in_text(value: Candidate, now: Situation) -> bool:
@@ -124,7 +125,7 @@ def _looks_like_record(value: Candidate, now: Situation) -> bool:
         fits = now.schema and now.schema.fits_document(each)
         if (
             each
-            and (is_near or fits or now.written.has_keys_of(each))
+            and (is_near or fits or now.written.has_all_keys_in(each))
             and not now.written.holds(each)
         ):
             return True
@@ -226,11 +227,11 @@ FOR_DOUBTFUL = (
         _is_sibling,
     ),
     Rule(
-        "half sibling",
+        "odd neighbour",
         "warn",
-        "it has only some of the keys of the record beside it",
+        "it stands beside a record, but its keys differ",
         'Here you go: {"a": 1}\n{"a": 2, "b": 3}',
-        _is_half_sibling,
+        _is_odd_neighbour,
     ),
     Rule(
         "leftover",

@@ -80,8 +80,10 @@ class Outlet:
             size = len(self.written.texts) + (self.written.room <= 0)
             self._comparison = _Comparison(marker, size)
 
-    def finish(self) -> bool:
+    def finish(self, is_answered_in_words: bool) -> bool:
         """Returns whether the records include a draft."""
+        if self._comparison:
+            self._comparison.is_answered |= is_answered_in_words
         self._end_comparison()
         if marker := self._overtaken_at:
             self._recorder.problem("warning", marker.line, marker.warning)

@@ -34,6 +34,11 @@ class Written:
         """Whether a record has just these keys."""
         return value.keys() <= self.keys() and frozenset(value) in self._shapes
 
+    def has_all_keys_in(self, value: Object) -> bool:
+        """Whether it has all the keys of some record, and perhaps more."""
+        shared = self.keys().intersection(value)
+        return bool(shared) and any(shape and shape <= shared for shape in self._shapes)
+
     def is_at(self, index: int, value: Object) -> bool:
         texts = self.texts[index : index + 1]
         return [canonical(loads(text), None) for text in texts] == [canonical(value, None)]

@@ -3,6 +3,7 @@
 import re
 
 from ...jsonio import MAX_BYTES
+from ...scanners.ahead import MEMBER_LINE
 from ...scanners.scan import LOOKAHEAD, lazy
 from ..answer.chooser import Chooser
 from ..answer.places import Standing, Start, Within
@@ -28,7 +29,7 @@ class Code:
         if self._text is not None:
             self._text += piece
             first = self._text[:LOOKAHEAD].lstrip()[:1]
-            if first not in b"{[`~" or len(self._text) > MAX_BYTES:
+            if first not in b'{["`~' or len(self._text) > MAX_BYTES:
                 self._text = None
 
     def json(self) -> tuple[bytes, Start]:
@@ -36,7 +37,10 @@ class Code:
         text = _INNER_FENCE.sub(b"\n", self._text or b"")
         start = _START.match(text)
         if not start:
-            return b"", "prose"
+            has_lost_brace = MEMBER_LINE.match(text.lstrip()) and text.count(b"}") > text.count(
+                b"{"
+            )
+            return text, "leftover" if has_lost_brace else "prose"
         return text, "member" if start["member"] else "strings" if start["strings"] else "list"
 
 

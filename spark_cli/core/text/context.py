@@ -16,12 +16,13 @@ _CODE_BEFORE = lazy(
                | ["'\\$%@^_] | [A-Za-z0-9](?<!json)(?<!JSON) ) \Z
       | \w\( (?: [^()] | \([^()]*\) )* \Z
       | \A[ \t]*//
-      | (?: \A[\s\d.)*+-]* | [{,:>][ \t]* ) "[^"]*" [ \t]* : [ \t]* \Z"""
+      | (?: \A[ \t]* | [{,:>][ \t]* ) "[^"]*" [ \t]* : [ \t]* \Z"""
 )
 _CODE_GOES_ON = lazy(
     rb"""(?x) (?: [\[{(] | [^=]=>? | \breturn | [=(][ ]?["'`]+ | [ ]'
                 | <<-?[ ]?["']?\w+["']? ) \Z"""
 )
+_ASIDE = lazy(rb'[^=(]*[A-Za-z,] [("]')
 _NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"{}[]()")
 _CLOSERS_OR_MEMBERS = lazy(rb"""[\s,]*[}\]]|.*["']\s*:|.*\w:.*[}\]][\s,]*\Z""")
 _INSIDE_JSON = lazy(rb"""\s*(?:["'{}\[\]]|-?\d[\d.]*,?\s*\Z|true|false|null)""")
@@ -30,6 +31,14 @@ _INSIDE_JSON = lazy(rb"""\s*(?:["'{}\[\]]|-?\d[\d.]*,?\s*\Z|true|false|null)""")
 def has_words(text: bytes) -> bool:
     """Whether a text is more than spaces, bullets, numbers, tags and special tokens."""
     return len(text) > _KEPT or not _NO_WORDS.fullmatch(text)
+
+
+class Leftover:
+    """Lines of members or closers that have no opening bracket."""
+
+    def __init__(self, head: bytes) -> None:
+        self.head, self.lines = head, 0
+        self.is_reported = False
 
 
 class _Line:
@@ -61,7 +70,9 @@ class Context:
         self._code_indent: int | None = None
         """The indentation of the line that opened the code. Deeper lines are inside it."""
         self._code_goes_on = False
-        self._is_in_leftover = False
+        self._leftover: Leftover | None = None
+        self.is_below_value = False
+        """The line above, or the start of this one, is the end of an unfenced value."""
 
     @property
     def is_blank(self) -> bool:
@@ -85,8 +96,13 @@ class Context:
     def follows_code(self) -> bool:
         return bool(_CODE_BEFORE.search(self._line.tail))
 
-    def add(self, text: bytes) -> bytes | None:
-        """If this ends the first of some lines of leftover members or closers, returns that."""
+    @property
+    def opens_aside(self) -> bool:
+        """Whether a sentence has just opened a parenthesis or a quotation."""
+        return bool(_ASIDE.fullmatch(self._line.tail))
+
+    def add(self, text: bytes) -> Leftover | None:
+        """Returns the leftover lines that end here, once they are known to be no mere notes."""
         line = self._line
         if self.is_blank:
             self.indent = min(_KEPT, self.indent + width(spaces(text)[0]))
@@ -100,7 +116,7 @@ class Context:
         """A value has been read. Lines deeper than a broken one may be parts of it."""
         self._line, self._open_above, self.line_above = _Line(), 0, b""
         self._code_indent, self._code_goes_on = broken_indent, False
-        self._is_mid_line, self._is_in_leftover = not ends_line, False
+        self._is_mid_line, self._leftover, self.is_below_value = not ends_line, None, False
         if ends_line:
             self.indent = 0
 
@@ -125,25 +141,33 @@ class Context:
             self._code_indent is not None and self.indent > self._code_indent
         )
 
-    def _end_line(self) -> bytes | None:
+    def _end_line(self) -> Leftover | None:
         line, is_code = self._line, self._is_code_line()
-        text, depth, was_in_leftover = line.tail.rstrip(), line.depth, self._is_in_leftover
+        text, depth = line.tail.rstrip(), line.depth
         goes_on = bool(_CODE_GOES_ON.search(text[-24:])) or (
             text.endswith(b",") and (is_code or depth > 0)
         )
-        if was_in_leftover and _INSIDE_JSON.match(line.head):
-            pass
-        elif line.has_stray_closer:
-            self._is_in_leftover = bool(_CLOSERS_OR_MEMBERS.match(line.head))
-        else:
-            is_free = text and not (is_code or self._open_above)
-            self._is_in_leftover = bool(is_free and MEMBER_LINE.match(line.head))
+        leftover = self._follow_leftover(line, is_code)
         if text:
             self.line_above = text[-1:]
-            self.lines_with_words += not self._is_in_leftover and has_words(line.tail)
+            self.lines_with_words += not self._leftover and has_words(line.tail)
             if not is_code:
                 self._code_indent = self.indent if goes_on or depth else None
         self._line, self.indent, self._code_goes_on = _Line(), 0, goes_on
         self._open_above += depth
-        self._is_mid_line = False
-        return line.head if self._is_in_leftover and not was_in_leftover else None
+        self._is_mid_line = self.is_below_value = False
+        return leftover
+
+    def _follow_leftover(self, line: _Line, is_code: bool) -> Leftover | None:
+        """Members alone may be a model's notes, unless they directly follow a value."""
+        if not (self._leftover and _INSIDE_JSON.match(line.head)):
+            if line.has_stray_closer:
+                starts = _CLOSERS_OR_MEMBERS.match(line.head)
+            else:
+                starts = None if is_code or self._open_above else MEMBER_LINE.match(line.head)
+            self._leftover = Leftover(line.head) if starts else None
+        if not (leftover := self._leftover) or leftover.is_reported:
+            return None
+        leftover.lines += 1
+        leftover.is_reported = line.has_stray_closer or self.is_below_value
+        return leftover if leftover.is_reported else None

@@ -105,7 +105,7 @@ class Scanner:
             pass
 
     def finish(self) -> bool:
-        """End the text. Returns whether its prose had any words."""
+        """End the text. Returns whether its prose had words, after any closing tag of reasoning."""
         self.cursor.is_final = True
         self.feed(b"\n")
         while isinstance(self._state, Unfenced):
@@ -161,6 +161,7 @@ class Scanner:
         context.add_value(
             cursor.at_line_start and not is_in_sentence, self._prose_reader.broken_indent
         )
+        context.is_below_value = not (is_in_sentence or self._prose_reader.blank_lines)
         if is_in_sentence:
             context.add(b"(a value)\n" if cursor.at_line_start else b"(a value) ")
         self._state = None
@@ -325,7 +326,9 @@ class Scanner:
     def _leave_code(self, code: Code, then: _RestOfLine | None, is_cut: bool = False) -> None:
         self._state, context = then, self._finder.context
         text, start = code.json()
-        is_json = start == "member" or (start != "prose" and self._reads_any_list)
+        is_json = start == "member" or (start in ("strings", "list") and self._reads_any_list)
+        if start == "leftover":
+            self._finder.report_leftover(code.opening.line + 1, text)
         if is_json:
             at = self._finder.standing(code.opening.line + 1, code.within, start)
             is_json = read_alone(text, at, is_cut, self._chooser, self._reader)

@@ -18,6 +18,7 @@ _OPENERS = lazy(rb"[\[{]")
 _openers = run_of(rb"[\[{]*")
 _ENDS_LINE = lazy(rb"(?:\[[ \t]*)?[\[{][ \t]*\n")
 _LONGEST_GAP = 300
+_MARKDOWN_RULES = b"-*_="
 
 
 class Finder:
@@ -68,12 +69,18 @@ class Finder:
             return at._replace(tag=self._answer_tags, tag_leads_line=self._tag_leads_line)
         return at
 
+    def report_leftover(self, line: int, text: bytes) -> None:
+        self._chooser.begin(self.standing(line, "prose", "leftover"))
+        self._chooser.malformed(line, LEFT_OVER, text)
+        self._chooser.end(line, is_cut=False)
+
     def _standing_of_bracket(self, cursor: Cursor) -> Standing | Undecided:
         context, data, pos, line = self.context, cursor.data, cursor.pos, cursor.line
         if context.is_inside_code:
             return Standing(line, "prose", is_nested=True)
         leads_line = context.leads_line
-        if not leads_line and context.follows_code:
+        is_aside = not leads_line and context.follows_code
+        if is_aside and not context.opens_aside:
             return Standing(line, "prose", follows_code=True)
         # A reply that opens with `{` alone on a line means to be JSON, whatever follows.
         opens_reply = leads_line and not context.lines_with_words and data.startswith(b"{\n", pos)
@@ -82,6 +89,8 @@ class Finder:
             return WAIT
         if start in ("strings", "list") and not self._reads_any_list:
             start = "prose"
+        elif is_aside and start in ("member", "cut"):
+            start = "loose"  # It can be no answer by itself, but may deserve a warning.
         return self.standing(line, "prose", start)._replace(
             leads_line=leads_line,
             ends_line=bool(_ENDS_LINE.match(data, pos)),
@@ -102,9 +111,7 @@ class Finder:
         if self._since_tag is not None:
             self._since_tag += text[: _LONGEST_GAP - len(self._since_tag)]
         if leftover := self.context.add(text):
-            self._chooser.begin(self.standing(line, "prose", "leftover"))
-            self._chooser.malformed(line, LEFT_OVER, leftover)
-            self._chooser.end(line, is_cut=False)
+            self.report_leftover(line + 1 - leftover.lines, leftover.head)
 
     def _take_tag(self, tag: Tag, line: int) -> None:
         if tag in ("opener", "closer"):
@@ -114,6 +121,7 @@ class Finder:
                 self._is_in_tag, self._since_tag = False, None
         elif self._is_on:
             if tag == "answer":
-                self._answer_tags += self._since_tag is None or has_words(self._since_tag)
+                gap = self._since_tag
+                self._answer_tags += gap is None or has_words(gap.translate(None, _MARKDOWN_RULES))
                 self._tag_leads_line = self.context.leads_line
             self._is_in_tag, self._since_tag = tag == "answer", b""

@@ -10,11 +10,12 @@ from typing import NamedTuple
 from ...scanners.scan import LOOKAHEAD, lazy, run_of
 
 _FENCE = re.compile(rb"(`{3,}|~{3,})([ \t]*)([^\s`{\[]*)")
-TOKEN = rb"<[^<>\n]{1,80}>|\[\|?/?[A-Z][A-Z_]{2,30}\|?\]|\[\|endofturn\|\]"
+TOKEN = rb"<[^<>`\n]{1,80}>|\[\|?/?[A-Z][A-Z_]{2,30}\|?\]|\[\|endofturn\|\]"
 """A tag, or one of a model's special tokens."""
 
 _tokens = run_of(rb"(?:\s|%s)*" % TOKEN)
-_HALF_A_TOKEN = lazy(rb"<[^<>]{0,80}|\[[|/\w]{0,35}")
+_TOKEN = re.compile(TOKEN)
+_HALF_A_TOKEN = lazy(rb"<[^<>`]{0,80}|\[[|/\w]{0,35}")
 _FEW_MARKS = re.compile(rb"`{1,2}|~{1,2}")
 _JSON_START = re.compile(rb"""[ \t]*(?=(?:\[[ \t]*)?\{[ \t]*["'\n]|\[[ \t]*\n|\{\}|\{\w+:)""")
 _MAYBE_JSON_START = lazy(rb"[\s\[]*(?:\{[ \t]*\w*)?")
@@ -56,17 +57,18 @@ def fence_at(
         if not leads_line and (wait or (is_whole and not _ENDS_LIKE_JSON.search(line, rest))):
             return wait
         return Fence(marker, name, json.end())
+    if leads_line and _TOKEN.match(line, match.end(2)):  # As after a closing fence.
+        return Fence(marker, "", is_bare=True)
     if leads_line:
         if marker.startswith(b"`") and line.find(b"`", rest) >= 0:
             return None
-        is_bare = not (name[:1].isalpha() or without_tokens(line[match.end(1) :]))
-        return Fence(marker, "" if is_bare else name, None, is_bare) if is_whole else wait
+        return Fence(marker, name, None, not line[match.end(1) :].strip()) if is_whole else wait
     if is_whole:
         return None if line[rest:].strip() else Fence(marker, name)
     return wait if _MAYBE_JSON_START.fullmatch(line, rest) else None
 
 
-def without_tokens(text: bytes, is_whole: bool = True) -> bytes:
+def without_tokens(text: bytes, is_whole: bool) -> bytes:
     """What is left after the blanks and tokens that start a text. It may end in half a token."""
     rest = text[_tokens(text).end() :]
     return b"" if not is_whole and _HALF_A_TOKEN.fullmatch(rest) else rest

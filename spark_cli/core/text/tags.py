@@ -5,16 +5,20 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Literal
 
+from ...scanners.scan import lazy
 from .reasoning import CLOSER_OF
 
 Tag = Literal["opener", "closer", "answer", "answer_end"]
 
-_LONGEST_TAG = 48
+_LONGEST_TAG = 64
+_MENTION = lazy(rb"(?:'|\b(?:an?|the|stray|word|tag|token|with|of|to|by|and|or) )\Z")
 _MAY_HAVE_TAG = re.compile(rb"[<\[\xe2]|assistantfinal")
 
 
 class Tags:
-    """Is given pieces that each lie within one line. A tag in quotes or backticks is a mention."""
+    """Is given pieces that each lie within one line. A tag in quotes or backticks is only
+    mentioned, and so is one after a word with which no sentence ends, as in "the </think> tag".
+    """
 
     def __init__(self) -> None:
         self._tail = b""
@@ -27,7 +31,7 @@ class Tags:
             if (end := tag.end() - before) > 0:
                 self._count(text, counted, end)
                 counted, is_quoted = end, self._quotes % 2 or self._backticks % 2
-                if not (is_quoted or seen.endswith(b"'", 0, tag.start())):
+                if not (is_quoted or _MENTION.search(seen, max(0, tag.start() - 8), tag.start())):
                     yield end, _KINDS[(tag.lastindex or 0) - 1]
         if text.endswith(b"\n"):
             self._tail, self._quotes, self._backticks = b"", 0, 0

@@ -93,7 +93,10 @@ class Delivery:
             reason = f"a provider's envelope is no record: use --from {name}, or else --from text"
             self.sink.problem("dropped", line, reason, text)
             return
-        if path is not None:
+        if path and value and isinstance(value, list) and all(isinstance(v, dict) for v in value):
+            for each, spelled in zip(value, loads_spelled(text), strict=True):  # As tool calls are.
+                self._elements_at(path, each, line, dumps(spelled))
+        elif path is not None:
             self._elements_at(path, value, line, text)
         elif isinstance(value, dict):
             self.sink.object(value, line, text, as_written)
