@@ -38,7 +38,7 @@ def _verdict(reply, records, code):
         return "invented" if records else "refused"
     if reply["kind"] == "cut":
         return "refused" if not records or code == 3 else "invented"
-    if not records:
+    if not records and reply.get("records") != []:
         return "missed"
     is_valid = reply["kind"] == "valid"
     is_right = records == reply["records"] if is_valid else _is_faithful(records, reply)

@@ -100,7 +100,12 @@ class Scanner:
         if isinstance(state, Block) and cursor.pass_over(text):
             self._reader.write(text, cursor.line)
             return
-        cursor.add(text)
+        if isinstance(state, Unfenced) and cursor.pass_over(text):
+            state.write(text, cursor.line)
+            if self._prose_reader.rest:
+                self._leave_unfenced(state, is_cut=False)
+        else:
+            cursor.add(text)
         while cursor.pos < len(cursor.data) and self._step() is not WAIT:
             pass
 
