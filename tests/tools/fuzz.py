@@ -103,7 +103,9 @@ def partial(flags, size, data):
 def repair(flags, size, data):
     mended = inside_a_block(data, size, repair=True)
     remaining = iter(mended.records)
-    assert all(record in remaining for record in inside_a_block(data, 0).records)
+    # Repair may find that a broken value goes on, and an indented object may then be a part of it.
+    if not re.search(rb"\n[ \t\r]+\{", data):
+        assert all(record in remaining for record in inside_a_block(data, 0).records)
     words = set(re.findall(r"[a-z]+", unfenced(data).decode(errors="replace")))
     for record in mended.records[:-1] if b"\\" not in data else ():
         written = json.dumps(record, default=str)
