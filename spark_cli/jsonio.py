@@ -7,12 +7,13 @@ past a double's range, so those rare texts take the standard library's slower, e
 import json
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
 import orjson
 
 Object = dict[str, Any]
+Reader = Callable[[bytes], Any]
 
 MAX_BYTES = 16 << 20
 MAX_DEPTH = 200
@@ -41,8 +42,12 @@ def loads_clean(text: bytes) -> Any:
             raise ValueError("it may have a lone surrogate")
         return loads_exact(text)
     value = orjson.loads(text)
-    has_long_number = text.translate(_DIGITS_TO_ZERO).find(_LONG_NUMBER) >= 0
-    return loads_exact(text) if has_long_number else value
+    return loads_exact(text) if _has_long_number(text) else value
+
+
+def reader_for(text: bytes) -> Reader:
+    """`loads_clean` for the lines of a text. One look at them all saves a look at each."""
+    return loads_clean if len(text) > LONG_TEXT or _has_long_number(text) else orjson.loads
 
 
 def loads_exact(text: bytes) -> Any:
@@ -122,6 +127,10 @@ def _write_in_parts(value: Any, text: bytearray, sort: bool) -> None:
         text[-1:] = b"}" if is_object else b"]"
     else:
         text += dumps(value, 0)
+
+
+def _has_long_number(text: bytes) -> bool:
+    return text.translate(_DIGITS_TO_ZERO).find(_LONG_NUMBER) >= 0
 
 
 def _int(text: str) -> Any:

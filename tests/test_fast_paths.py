@@ -12,6 +12,7 @@ from support import Result, feed, split
 from test_envelopes import chunk, sse
 
 from spark_cli import Parser
+from spark_cli.core.text import reasoning
 from spark_cli.sources.formats import openai
 
 ODD_LINES = ["", "{}", r'{"a": "\frac12"}', '{"choices": [{"message": {}}]}', 'So: {"serial": 9}']
@@ -76,3 +77,26 @@ def test_the_deltas_of_a_stream(events):
     with pytest.MonkeyPatch.context() as patch:
         patch.delattr(openai.Reader, "only_text")
         assert fast.outcome == feed(split(body, 1), extract=True).outcome
+
+
+@pytest.mark.parametrize("closer", ["</think>", "</THINK>", "◁/think▷", "AssistantFinal"])
+def test_a_closer_with_no_opener_in_any_letter_case(closer):
+    reply = f'Maybe {{"a": 1}} will do.{closer} [x]\n{{"a": 2}}\n'.encode()
+    whole = feed([reply], extract=True)
+    assert whole.records == [{"a": 2}]
+    assert whole.outcome == feed(split(reply, 1), extract=True).outcome
+
+
+@pytest.mark.parametrize("shift", range(-12, 4))
+def test_a_closer_at_the_edge_of_a_piece_of_reasoning(shift):
+    thought = "é<" * 100 + "x" * (reasoning._PIECE - 300 + shift)
+    reply = f'<think>{thought}</think>{{"a": 2}}\n'.encode()
+    whole = feed([reply], extract=True)
+    assert whole.records == [{"a": 2}]
+    assert whole.outcome == feed(split(reply, 7), extract=True).outcome
+
+
+def test_a_long_number_among_whole_lines_stays_exact():
+    values = [{"n": 1}, {"n": 10**30 + 1}, {"n": 3}] * 3
+    reply = "".join(f"{json.dumps(value)}\n" for value in values)
+    assert feed([f"```spark\n{reply}```\n".encode()], raw=True).records == values

@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from ..jsonio import LONG_TEXT, MAX_DEPTH, Object, loads, loads_clean
+from ..jsonio import LONG_TEXT, MAX_DEPTH, Object, loads, loads_clean, reader_for
 from .scan import RETURN, Buffer
 
 _ALWAYS_SHALLOW = 2 * MAX_DEPTH  # No text this short can nest too deep.
@@ -65,11 +65,11 @@ def are_objects(lines: list[bytes]) -> bool:
         return False
 
 
-def leading_objects(lines: list[bytes]) -> list[Object]:
-    """The values of these lines, up to the first that is not valid."""
+def leading_objects(lines: list[bytes], text: bytes) -> list[Object]:
+    """The values of the lines of a text, up to the first that is not valid."""
     values: list[Object] = []
     with suppress(ValueError):  # What was added before the error stays in the list.
-        values.extend(map(loads_clean, lines))
+        values.extend(map(reader_for(text), lines))
     return values if set(map(type, values)) == {dict} else []
 
 

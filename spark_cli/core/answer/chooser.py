@@ -197,7 +197,7 @@ class Chooser:
         elif verdict != "never":
             self.is_cut |= candidate.is_cut
             is_damage_only = verdict == "report" or (
-                candidate.at.is_bare_list and candidate.is_broken
+                candidate.is_broken and candidate.at.is_bare_list
             )
             for finding in candidate.findings:
                 if finding.fault or not is_damage_only:
@@ -210,7 +210,8 @@ class Chooser:
         if at.tag == self._tag != self._marked_tag:
             self._marked_tag = at.tag
             self._mark_drafts(0, self._tag_start, Marker(at.line, _WERE_DRAFTS))
-        latest, run = now.neighbour, self._with_siblings_above(candidate)
+        latest = now.neighbour
+        run = self._with_siblings_above(candidate) if self._held else [candidate]
         now.neighbour = candidate
         if now.stage is Stage.READING and now.first_sure is None:
             now.first_sure = candidate.number

@@ -28,6 +28,7 @@ from .unfenced import Unfenced
 
 _JSON_FENCES = frozenset({"json", "jsonl", "ndjson", "jsonc", "json5", ""})
 
+_STARTS_A_MARGIN = b" \t\r>-+*0123456789"
 _containers = run_of(rb"(?:[ \t\r>]|[-+*][ \t]|\d{1,9}[.)][ \t])*")
 _HALF_A_BULLET = re.compile(rb"[-+*]?|\d{1,9}[.)]?")
 # Three marks, or fewer at the end. Starting with one character class makes the search fast.
@@ -192,10 +193,12 @@ class Scanner:
     def _start_line(self) -> Undecided | None:
         cursor, state = self.cursor, self._state
         data, pos, limit = cursor.data, cursor.pos, cursor.pos + LOOKAHEAD
-        start = _containers(data, pos, limit).end()
-        if len(data) < limit and _HALF_A_BULLET.fullmatch(data, start):
-            return WAIT
-        margin_end = spaces(data, pos, limit - 1).end()
+        start = margin_end = pos
+        if data[pos] in _STARTS_A_MARGIN:
+            start = _containers(data, pos, limit).end()
+            if len(data) < limit and _HALF_A_BULLET.fullmatch(data, start):
+                return WAIT
+            margin_end = spaces(data, pos, limit - 1).end()
         if data[margin_end] == NEWLINE:
             return self._text(cursor.line_end())
         if data[margin_end] in FIRST_BYTES and (opens := self._open_section(margin_end)):

@@ -103,7 +103,8 @@ class Finder:
             self._add(text[noted:end], line)
             self._take_tag(tag, line)
             noted = end
-        self._add(text[noted:], line)
+        if self._is_on:
+            self._add(text[noted:], line)
 
     def _add(self, text: bytes, line: int) -> None:
         if not (self._is_on and text):

@@ -5,6 +5,7 @@ A verdict rests on at most `LOOKAHEAD` bytes from the run, so it is the same for
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...scanners.scan import LOOKAHEAD, lazy, run_of
@@ -40,6 +41,7 @@ class Fence(NamedTuple):
         return self.is_bare and self.marker.startswith(marker)
 
 
+@lru_cache(maxsize=32)  # A reply uses the same few fence lines again and again.
 def fence_at(
     line: bytes, leads_line: bool, names: frozenset[str] = frozenset()
 ) -> Fence | Undecided | None:

@@ -52,7 +52,7 @@ _AT_START = {
 FIRST_BYTES = bytes({opener[0] for opener in _AT_START}) + b"T"
 _LONGEST_OPENER = 64
 _WITH_PREFIX = lazy(rb"<([\w.-]{1,30}:think>)|<[\w.-]{1,30}(?::[a-z]{0,5})?\Z")
-_PIECE = 4096
+_PIECE = 16 << 10
 
 
 def section_at(
@@ -83,15 +83,22 @@ def _is_marker(opener: bytes, after: bytes) -> bool:
 
 def read_section(section: Section, cursor: Cursor) -> tuple[bytes, bool] | Undecided:
     """Take more of a section. Returns that text, and whether the section is over."""
-    pos, ends = cursor.pos, [end for end in (section.closer, *section.next_headers) if end]
+    pos = cursor.pos
     window = cursor.data[pos : pos + _PIECE + _LONGEST_OPENER].lower()
-    if found := [(at, end) for end in ends if (at := window.find(end)) >= 0]:
-        at, end = min(found)
-        text = cursor.take(pos + at)
-        cursor.take(cursor.pos + len(end) * (end == section.closer))
-        return text, True
-    tail = range(max(0, len(window) - _LONGEST_OPENER), len(window))
-    size = next(
-        (at for at in tail if any(end.startswith(window[at:]) for end in ends)), len(window)
-    )
-    return (cursor.take_prose(cursor.whole_character(pos + size)), False) if size else WAIT
+    size, found = _PIECE, None
+    for end in (section.closer, *section.next_headers):
+        if end and (at := _start_of(end, window)) < size:
+            size, found = at, end if window.startswith(end, at) else None
+    text = cursor.take_prose(cursor.whole_character(pos + size))
+    if found == section.closer:
+        cursor.take(cursor.pos + len(section.closer))
+    return (text, found is not None) if size or found else WAIT
+
+
+def _start_of(end: bytes, text: bytes) -> int:
+    """Where `end` starts in a text, though the text may stop inside it. Or else the text's size."""
+    if (at := text.find(end)) < 0:
+        at = text.find(end[0], 1 - len(end))
+        while at >= 0 and not end.startswith(text[at:]):
+            at = text.find(end[0], at + 1)
+    return len(text) if at < 0 else at

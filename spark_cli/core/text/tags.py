@@ -1,7 +1,6 @@
 """Finds the tags of reasoning and of the answer within prose, without holding any of it back."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 from typing import Literal
 
@@ -12,7 +11,16 @@ Tag = Literal["opener", "closer", "answer", "answer_end"]
 
 _LONGEST_TAG = 64
 _MENTION = lazy(rb"(?:'|\b(?:an?|the|stray|word|tag|token|with|of|to|by|and|or) )\Z")
-_MAY_HAVE_TAG = re.compile(rb"[<\[\xe2]|assistantfinal")
+_ANGLE, _SQUARE, _QUOTE, _BACKTICK = b'<["`'
+_TRIANGLE = "◁".encode()
+# `<|end|>` also ends a whole turn, and ollama's words are too ordinary, so neither is here.
+_CLOSERS = (*CLOSER_OF.values(), b"<|channel|>final<|message|>", b"assistantfinal")
+_KINDS: dict[bytes, Tag] = {
+    **dict.fromkeys((*CLOSER_OF, b"<reasoning "), "opener"),
+    **dict.fromkeys(_CLOSERS, "closer"),
+    b"<answer>": "answer",
+    b"</answer>": "answer_end",
+}
 
 
 class Tags:
@@ -24,35 +32,37 @@ class Tags:
         self._tail = b""
         self._quotes = self._backticks = 0
 
-    def find(self, text: bytes) -> Iterator[tuple[int, Tag]]:
+    def find(self, text: bytes) -> list[tuple[int, Tag]]:
         """Each tag, and where in this piece it ends."""
-        seen, before, counted = self._tail + text, len(self._tail), 0
-        for tag in _pattern().finditer(seen.lower()) if _MAY_HAVE_TAG.search(seen) else ():
-            if (end := tag.end() - before) > 0:
+        seen, counted, found = self._tail + text, 0, []
+        lower = seen.lower()
+        may_have_tag = (
+            _ANGLE in seen
+            or _SQUARE in seen
+            or seen.find(_TRIANGLE) >= 0
+            or lower.find(b"assistantfinal") >= 0
+        )
+        for tag in _pattern().finditer(lower) if may_have_tag else ():
+            if (end := tag.end() - len(self._tail)) > 0:
                 self._count(text, counted, end)
                 counted, is_quoted = end, self._quotes % 2 or self._backticks % 2
                 if not (is_quoted or _MENTION.search(seen, max(0, tag.start() - 8), tag.start())):
-                    yield end, _KINDS[(tag.lastindex or 0) - 1]
+                    with_prefix: Tag = "closer" if tag[0].startswith(b"</") else "opener"
+                    found.append((end, _KINDS.get(tag[0], with_prefix)))
         if text.endswith(b"\n"):
             self._tail, self._quotes, self._backticks = b"", 0, 0
         else:
             self._tail = seen[-_LONGEST_TAG:]
-            self._count(text, counted, len(text))
+            if _QUOTE in text or _BACKTICK in text:
+                self._count(text, counted, len(text))
+        return found
 
     def _count(self, text: bytes, start: int, end: int) -> None:
         self._quotes += text.count(b'"', start, end)
         self._backticks += text.count(b"`", start, end)
 
 
-_KINDS: tuple[Tag, ...] = ("opener", "closer", "answer", "answer_end")
-
-
 @cache
 def _pattern() -> re.Pattern[bytes]:
-    """`<|end|>` also ends a whole turn, and ollama's words are too ordinary, so neither is here."""
-    openers = [*map(re.escape, CLOSER_OF), rb"<[\w.-]{1,30}:think>", rb"<reasoning "]
-    closers = [*CLOSER_OF.values(), b"<|channel|>final<|message|>", b"assistantfinal"]
-    return re.compile(
-        rb"(%s)|(%s|</[\w.-]{1,30}:think>)|(<answer>)|(</answer>)"
-        % (b"|".join(openers), b"|".join(map(re.escape, closers)))
-    )
+    """It has no groups, so that the search can skip to the first byte of a tag."""
+    return re.compile(b"|".join([*map(re.escape, _KINDS), rb"</?[\w.-]{1,30}:think>"]))

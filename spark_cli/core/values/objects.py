@@ -202,7 +202,7 @@ class ObjectReader:
             return 0, 0
         is_unread = self._sink.takes_unread(text)
         if not (is_unread and not self._delivery.expects_envelope and are_objects(lines)):
-            values = leading_objects(lines)
+            values = leading_objects(lines, text)
             del lines[self._delivery.count_records(values) :]
         if not is_unread:
             deliver = self._sink.object
