@@ -27,7 +27,7 @@ def extract(**given: Any) -> int:
     \b
     Exit codes:
       0  the reply ended whole, gave an answer, and nothing was rejected
-      1  it has no JSON answer, or something was malformed or invalid
+      1  no JSON answer, something malformed or invalid, or a draft went out
       2  bad flags, a bad schema, or a failed read or write
       3  the reply was cut short, and the turn has records
       4  the same with no record, an empty input, or a broken connection
