@@ -7,7 +7,7 @@ past a double's range, so those rare texts take the standard library's slower, e
 import json
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NoReturn
 
 import orjson
@@ -95,6 +95,15 @@ def dig(value: Any, *path: str) -> Any:
     for name in path:
         value = value.get(name) if isinstance(value, dict) else None
     return value
+
+
+def objects_in(value: Any) -> Iterator[Object]:
+    """Every object in a value, at any depth, each before those inside it."""
+    if isinstance(value, dict):
+        yield value
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from objects_in(item)
 
 
 def _size_of(value: Any) -> int:

@@ -1,11 +1,11 @@
 """The outline of a JSON Schema: which fields it expects where. It validates nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
 
-from ..jsonio import Object
+from ..jsonio import Object, objects_in
 
 Steps = Sequence[str | int]
 
@@ -112,7 +112,7 @@ class Shape:
             return next(
                 (
                     n
-                    for n in _nodes(self._root)
+                    for n in objects_in(self._root)
                     if name in (n.get("$anchor"), n.get("$dynamicAnchor"))
                     or reference == n.get("$id")
                 ),
@@ -129,11 +129,3 @@ class Shape:
                 else None
             )
         return node
-
-
-def _nodes(node: Any) -> Iterator[Object]:
-    if isinstance(node, dict):
-        yield node
-    if isinstance(node, dict | list):
-        for item in node.values() if isinstance(node, dict) else node:
-            yield from _nodes(item)

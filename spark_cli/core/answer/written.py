@@ -1,10 +1,8 @@
 """The first records of a reply, kept as text, and read only when something is asked of them."""
 
-from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
-from ...jsonio import Object, canonical, loads
+from ...jsonio import Object, canonical, loads, objects_in
 
 _MOST_BYTES = 1 << 20
 
@@ -40,8 +38,9 @@ class Written:
         return bool(shared) and any(shape and shape <= shared for shape in self._shapes)
 
     def is_at(self, index: int, value: Object) -> bool:
-        texts = self.texts[index : index + 1]
-        return [canonical(loads(text), None) for text in texts] == [canonical(value, None)]
+        if index >= len(self.texts):
+            return False
+        return canonical(loads(self.texts[index]), None) == canonical(value, None)
 
     def holds(self, value: Object) -> bool:
         """Whether a record or an object inside one equals it. Ask only after the last record."""
@@ -49,13 +48,5 @@ class Written:
 
     @cached_property
     def _contents(self) -> set[int]:
-        inner = (each for text in self.texts for each in _objects_in(loads(text)))
+        inner = (each for text in self.texts for each in objects_in(loads(text)))
         return {hash(canonical(each, None)) for each in inner}
-
-
-def _objects_in(value: Any) -> Iterator[Object]:
-    if isinstance(value, dict):
-        yield value
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _objects_in(item)
