@@ -30,10 +30,8 @@ _FIRST = ("task", "files", "raw", "schema", "output", "via", "each_line", "quiet
 def option(name: str) -> Any:
     """An option's flag, for typer."""
     declared, word = _OPTIONS[name], name.strip("_").replace("_", "-")
-    flag, has_opposite = (
-        declared.metadata["flag"],
-        declared.type is bool and declared.default is None,
-    )
+    flag = declared.metadata["flag"]
+    has_opposite = declared.type is bool and declared.default is None
     spelling = f"--{word}/--no-{word}" if has_opposite else f"--{word}"
     return Option(spelling, metavar=flag.metavar, help=flag.help)
 

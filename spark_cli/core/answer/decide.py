@@ -73,9 +73,10 @@ def _keys_beside(value: Candidate, now: Situation) -> set[str]:
 
 
 def _is_sibling(value: Candidate, now: Situation) -> bool:
-    keys = _keys_beside(value, now)
+    if not (keys := _keys_beside(value, now)):
+        return False
     is_alike = set(loads(value.first)) == keys if value.first else value.is_damaged_form_of(keys)
-    return bool(keys) and is_alike and not value.is_template
+    return is_alike and not value.is_template
 
 
 def _is_odd_neighbour(value: Candidate, now: Situation) -> bool:

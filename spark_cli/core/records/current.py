@@ -40,8 +40,9 @@ class Latest(Generic[Row]):
         scopes: Sequence[Hashable] = (None,),
     ) -> None:
         """`revises` refers to the latest use of that number, in the first scope that has one."""
-        place = self.place_of(revises, scopes)
-        self.rows[place := next(self._new_places) if place is None else place] = row
+        if (place := self.place_of(revises, scopes)) is None:
+            place = next(self._new_places)
+        self.rows[place] = row
         if _is_id(number):
             for scope in scopes:
                 self._places.setdefault(scope, {})[number] = place

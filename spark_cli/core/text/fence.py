@@ -66,7 +66,6 @@ class _RestOfLine(NamedTuple):
 class Scanner:
     def __init__(self, sink: Sink, chooser: Chooser, options: Options) -> None:
         self.cursor = Cursor()
-        self._finder = Finder(chooser, sink.prose, options)
         self._sink = sink
         self._chooser = chooser
         self._reader = ObjectReader(chooser, options, sink.partial)
@@ -74,6 +73,7 @@ class Scanner:
         self._reads_any_list = options.policy.reads_any_list
         # Under `--tool` the records are in the calls, so all the text is prose.
         self._anywhere = options.anywhere and not options.tool
+        self._finder = Finder(chooser, sink.prose, self._anywhere, self._reads_any_list)
         self._names = frozenset(name.casefold() for name in options.fence if not options.tool)
         self._wanted = self._names | _JSON_FENCES if self._anywhere else self._names
         self._reopeners = self._names | {"json", "jsonl"}
@@ -244,17 +244,10 @@ class Scanner:
         """Open the reasoning that starts on this line, unless the line is code."""
         cursor = self.cursor
         found = section_at(cursor.data, start, self._is_at_start)
-        if (
-            not found
-            or isinstance(self._state, Code)
-            or not (
-                self._is_at_start
-                or (
-                    width(cursor.data[cursor.pos : start]) < 4
-                    and not self._finder.context.is_inside_code
-                )
-            )
-        ):
+        if not found or isinstance(self._state, Code):
+            return False
+        is_indented = width(cursor.data[cursor.pos : start]) >= 4
+        if not self._is_at_start and (is_indented or self._finder.context.is_inside_code):
             return False
         if found is WAIT:
             return WAIT
@@ -333,6 +326,8 @@ class Scanner:
 
     def _leave_code(self, code: Code, then: _RestOfLine | None, is_cut: bool = False) -> None:
         self._state, context = then, self._finder.context
+        if not self._anywhere:
+            return
         text, start = code.json()
         is_json = start == "member" or (start in ("strings", "list") and self._reads_any_list)
         if start == "leftover":
@@ -340,7 +335,7 @@ class Scanner:
         if is_json:
             at = self._finder.standing(code.opening.line + 1, code.within, start)
             is_json = read_alone(text, at, is_cut, self._chooser, self._reader)
-        context.lines_with_words += self._anywhere and not is_json
+        context.lines_with_words += not is_json
         context.add_value(ends_line=True)
 
     def _begin_block(self, fence: Fence, opening: Opening) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from ...options import Options
 from ...scanners.faults import LEFT_OVER
 from ...scanners.scan import OPEN_LIST, lazy, run_of
 from ..answer.candidate import Candidate
@@ -22,14 +21,16 @@ _MARKDOWN_RULES = b"-*_="
 
 
 class Finder:
-    """Gets all the prose outside fences. Without `anywhere`, it only watches for reasoning tags."""
+    """Gets all the prose outside fences. Unless `is_on`, it only watches for reasoning tags."""
 
-    def __init__(self, chooser: Chooser, prose: Callable[[bytes], None], options: Options) -> None:
+    def __init__(
+        self, chooser: Chooser, prose: Callable[[bytes], None], is_on: bool, reads_any_list: bool
+    ) -> None:
         self.context = Context()
         self._chooser = chooser
         self._prose = prose
-        self._is_on = options.anywhere and not options.tool
-        self._reads_any_list = options.policy.reads_any_list
+        self._is_on = is_on
+        self._reads_any_list = reads_any_list
         self._tags = Tags()
         self._margin = b""
         """The indentation of a bracket that is yet to be judged. A value's own is no prose."""

@@ -87,14 +87,18 @@ class ProseReader(ObjectReader):
         if self._openers != b"{" or self._path is not None or not self._is_at_line_start:
             return False
         size, _ = self._take_object_lines(bytes(_object_lines(text.data)[0]), text.line)
-        self.blank_lines *= not size
+        if size:
+            self.blank_lines = 0
         return bool(text.take(size))
 
     def _check_text_after(self, whole: Whole) -> bool:
-        if are_words := self._are_words_at(whole.end):
-            self._value.take(whole)
-            self._stop()
-        return are_words is not None and (are_words or super()._check_text_after(whole))
+        if (are_words := self._are_words_at(whole.end)) is None:
+            return False
+        if not are_words:
+            return super()._check_text_after(whole)
+        self._value.take(whole)
+        self._stop()
+        return True
 
     def _are_words_at(self, start: int) -> bool | None:
         """Whether prose follows a value that ends here. None if it is too early to say."""
