@@ -73,7 +73,7 @@ def _keys_beside(value: Candidate, now: Situation) -> set[str]:
 
 
 def _is_sibling(value: Candidate, now: Situation) -> bool:
-    if not (keys := _keys_beside(value, now)):
+    if value.at.start == "aside" or not (keys := _keys_beside(value, now)):
         return False
     is_alike = set(loads(value.first)) == keys if value.first else value.is_damaged_form_of(keys)
     return is_alike and not value.is_template
@@ -274,7 +274,7 @@ FOR_DOUBTFUL = (
     Rule(
         "example",
         "never",
-        "it is a fragment, or stands in a sentence with no quotes around its keys",
+        "it is only an aside or a fragment, or its keys have no quotes",
         "Write {a: 1} there.",
         lambda value, now: True,
     ),

@@ -21,6 +21,7 @@ Within = Literal[
 Start = Literal[
     "member",  # An object, or a list of them, with a quoted key and its colon.
     "loose",  # The same with only a quote, a damaged key, or a bare key and then a JSON value.
+    "aside",  # Either of them after what may be code. It is no answer, but may deserve a warning.
     "empty",  # `{}`, with nothing after it on its line.
     "strings",  # A list that starts with a string.
     "list",  # A list that starts with anything else but an object.

@@ -23,6 +23,7 @@ _CODE_GOES_ON = lazy(
                 | <<-?[ ]?["']?\w+["']? ) \Z"""
 )
 _ASIDE = lazy(rb'[^=(]*[A-Za-z,] [("]')
+_WORDS_THEN_RETURN = lazy(rb"[^=(]*(?:[A-Za-z,] (?:return|yield)|\w =>)[ \t]*")
 _NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"{}[]()")
 _CLOSERS_OR_MEMBERS = lazy(rb"""[\s,]*[}\]]|.*["']\s*:|.*\w:.*[}\]][\s,]*\Z""")
 _INSIDE_JSON = lazy(rb"""\s*(?:["'{}\[\]]|-?\d[\d.]*,?\s*\Z|true|false|null)""")
@@ -98,8 +99,9 @@ class Context:
 
     @property
     def opens_aside(self) -> bool:
-        """Whether a sentence has just opened a parenthesis or a quotation."""
-        return bool(_ASIDE.fullmatch(self._line.tail))
+        """Whether what looks like code may be a sentence: `see (`, `say "` or `I'd return`."""
+        tail = self._line.tail
+        return bool(_ASIDE.fullmatch(tail) or _WORDS_THEN_RETURN.fullmatch(tail))
 
     def add(self, text: bytes) -> Leftover | None:
         """Returns the leftover lines that end here, once they are known to be no mere notes."""
@@ -144,9 +146,10 @@ class Context:
     def _end_line(self) -> Leftover | None:
         line, is_code = self._line, self._is_code_line()
         text, depth = line.tail.rstrip(), line.depth
-        goes_on = bool(_CODE_GOES_ON.search(text[-24:])) or (
-            text.endswith(b",") and (is_code or depth > 0)
-        )
+        if _CODE_GOES_ON.search(text[-24:]):
+            goes_on = is_code or not _WORDS_THEN_RETURN.fullmatch(text)
+        else:
+            goes_on = text.endswith(b",") and (is_code or depth > 0)
         leftover = self._follow_leftover(line, is_code)
         if text:
             self.line_above = text[-1:]

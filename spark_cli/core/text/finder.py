@@ -90,8 +90,8 @@ class Finder:
             return WAIT
         if start in ("strings", "list") and not self._reads_any_list:
             start = "prose"
-        elif is_aside and start in ("member", "cut"):
-            start = "loose"  # It can be no answer by itself, but may deserve a warning.
+        elif is_aside and start in ("member", "loose", "cut"):
+            start = "aside"
         return self.standing(line, "prose", start)._replace(
             leads_line=leads_line,
             ends_line=bool(_ENDS_LINE.match(data, pos)),
