@@ -19,8 +19,8 @@ LAYERS = """
     extractor
     sinks
     tables
+    asking
     __init__
-    ask
     cli
     __main__
 """

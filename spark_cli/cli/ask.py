@@ -68,11 +68,11 @@ def ask(
     import signal
     from hashlib import blake2b
 
-    from ..ask.attempts import Asker
-    from ..ask.documents import Document, Documents
-    from ..ask.model import Model
-    from ..ask.report import Report
-    from ..ask.run import Run
+    from ..asking.attempts import Asker
+    from ..asking.documents import Document, Documents
+    from ..asking.model import Model
+    from ..asking.report import Report
+    from ..asking.run import Run
     from ..jsonio import dumps
     from ..prompt import about_document
     from ..schema import Checking, load_schema
@@ -123,7 +123,7 @@ def ask(
     with ExitStack() as stack:
         logbook = history = None
         if log is not None:
-            from ..ask.history import History
+            from ..asking.history import History
             from ..sinks.log import Log
 
             logbook = stack.enter_context(Log(log))
