@@ -1,0 +1,166 @@
+"""`--verbatim`: whether a record's values occur in the document. Nothing here is fuzzy."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from functools import cache, cached_property
+from itertools import accumulate
+from typing import Any
+
+from ..errors import SparkError
+from ..jsonio import Object, dumps
+from ..schema.check import MOST_FAULTS, fault_at
+from ..schema.shape import Shape
+
+Path = tuple[str, ...]
+
+# Over a text's letters from `_kind_of`: a word of an alphabet with capitals, a run of digits, or
+# one other character. Scripts without capitals often have no word spaces, or glue particles on.
+_UNIT = re.compile(r"(?:A[Am]*[am]*|a[am]*|0+|xm*|m+)")
+_BEFORE_COMPARING = str.maketrans("İı™®©", "Ii   ")
+
+_NARROW = str.maketrans("，．－−–’\u00a0\u202f\u2009", ",.---'   ")
+_RUN = re.compile(r"(?:(?<![\w.,])\.)?\d+(?:[.,']\d+)*(?:[eE][-+]?\d{1,3}(?!\w))?")
+_SPACED = re.compile(r"(?<!\d)(?<!\d[.,])(?=(\d{1,3}(?: \d{3}){1,5}(?:[.,]\d+)?)(?!\d))")
+_GROUPED = r"(\d*|[^\D0]\d{0,2}(?:[%s' ]\d{2,3})*[%s' ]\d{3})(?:[%s](\d+))?([eE].+)?"
+_NOTATIONS = [re.compile(_GROUPED % (group, group, point)) for group, point in (",.", ".,")]
+_MINUS = re.compile(r"(?P<word>\w)?(?<![-\d])-(?:[A-Z]{0,2}[$£¥€₹] ?)?\Z")
+
+
+def path_in(shape: Shape, name: str) -> Path:
+    """The steps to a field. One that the schema lacks is refused, or it would check nothing."""
+    is_field = name in shape.all_fields()
+    path = (name,) if is_field else () if name == "." else tuple(name.removeprefix(".").split("."))
+    shapes = _with_elements([shape])
+    for step in path:
+        known = {field: None for each in shapes for field in each.fields}
+        is_scalar = all(_types(each) and "object" not in _types(each) for each in shapes)
+        if not step or is_scalar or (known and step not in known):
+            fields = f"; it has {', '.join(known)}" if known else ""
+            raise SparkError(f"--verbatim {name}: the schema has no such field{fields}")
+        shapes = _with_elements([each.fields[step] for each in shapes if step in each.fields])
+        shapes = shapes or [shape.child({})]
+    if all(_types(each) - {"null"} == {"boolean"} for each in shapes):
+        raise SparkError(f"--verbatim {name}: true or false can't be looked for in a text")
+    return path
+
+
+def _with_elements(shapes: list[Shape], depth: int = 8) -> list[Shape]:
+    """These and their branches, with each list replaced by its elements."""
+    found = []
+    for shape in shapes:
+        inner = [shape.element] if "array" in _types(shape) else shape.choices
+        found += _with_elements(inner, depth - 1) if inner and depth else [shape]
+    return found
+
+
+def _types(shape: Shape) -> set[str]:
+    types = shape.keywords.get("type", ())
+    return {types} if isinstance(types, str) else set(types)
+
+
+class Evidence:
+    """A document's text, prepared for looking values up in it."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def faults(self, record: Object, paths: Sequence[Path]) -> list[str]:
+        found = {at: value for path in paths for at, value in _values(record, path, ())}
+        return [
+            fault_at(at, f"{dumps(value).decode()} is not in the text")
+            for at, value in found.items()
+            if not self.has(value)
+        ][:MOST_FAULTS]
+
+    def has(self, value: str | float | Decimal) -> bool:
+        if isinstance(value, float):
+            return value in self._floats
+        if not isinstance(value, str):
+            return value in self._numbers
+        if not (wanted := "".join(_units(value))):
+            return bool(value.strip()) and value.strip() in self._text
+        # Without its punctuation, "12.50" would be found in 1,250.
+        if re.fullmatch(r"-?\d+\.\d+|-\d+", value) and Decimal(value) not in self._numbers:
+            return False
+        (letters, edges), start = self._letters, -1
+        while (start := letters.find(wanted, start + 1)) >= 0:
+            if start in edges and start + len(wanted) in edges:
+                return True
+        return False
+
+    @cached_property
+    def _letters(self) -> tuple[str, set[int]]:
+        """The text's units with nothing between them, and where each starts or ends."""
+        units = _units(self._text)
+        return "".join(units), set(accumulate(map(len, units), initial=0))
+
+    @cached_property
+    def _numbers(self) -> set[Decimal]:
+        return set(_numbers_in(self._text.translate(_NARROW)))
+
+    @cached_property
+    def _floats(self) -> set[float]:
+        return set(map(float, self._numbers))
+
+
+def _values(
+    value: Any, path: Path, at: tuple[str | int, ...]
+) -> Iterator[tuple[tuple[str | int, ...], Any]]:
+    """Each string and number at or below a path, with its place. A path goes through lists."""
+    if isinstance(value, list):
+        for index, element in enumerate(value):
+            yield from _values(element, path, (*at, index))
+    elif isinstance(value, dict):
+        for name in path[:1] or value:
+            yield from _values(value.get(name), path[1:], (*at, name))
+    elif not (path or value is None or isinstance(value, bool)):
+        yield at, value
+
+
+def _units(text: str) -> list[str]:
+    text = unicodedata.normalize("NFKC", text.translate(_BEFORE_COMPARING))
+    kinds = "".join(map(_kind_of, text))
+    return [text[unit.start() : unit.end()].casefold() for unit in _UNIT.finditer(kinds)]
+
+
+@cache
+def _kind_of(character: str) -> str:
+    """A for a capital, a for a small letter, 0, m for a mark, x for any other that counts."""
+    category = unicodedata.category(character)
+    if category in ("Lo", "Lm", "Nl", "No", "Sc", "So") or character == "+":
+        return "x"
+    kinds = {"Lu": "A", "Lt": "A", "Ll": "a", "Nd": "0", "Mn": "m", "Mc": "m"}
+    is_variation_selector = "\ufe00" <= character <= "\ufe0f"
+    return " " if is_variation_selector else kinds.get(category, " ")
+
+
+def _numbers_in(text: str) -> Iterator[Decimal]:
+    """Every number that the text can be read to have. `1,299` is both 1299 and 1.299."""
+    spans = [run.span() for run in _RUN.finditer(text)]
+    for start, end in spans + [run.span(1) for run in _SPACED.finditer(text)]:
+        run, before, after = text[start:end], text[max(0, start - 6) : start], text[end : end + 2]
+        numbers = _readings(run)
+        is_in_csv = re.search(r"\S,-?\Z", before) or re.match(r",\S", after)
+        if is_in_csv or not numbers:  # Such as 1,2,3 or 31.01.2000.
+            first, *others = [
+                _readings(cell) or [Decimal(digits) for digits in re.findall(r"\d+", cell)]
+                for cell in run.split(",")
+            ]
+            numbers += first
+            yield from (number for cell in others for number in cell)
+        minus = _MINUS.search(before)
+        # A hyphen after a word, as in COVID-19, may be no sign. Accounts write (5) or 5- for -5.
+        if not minus or minus["word"]:
+            yield from numbers
+        if minus or re.match(r"-(?!\w)", after) or ("(" in before[-2:] and ")" in after):
+            yield from (number.copy_negate() for number in numbers)
+
+
+def _readings(run: str) -> list[Decimal]:
+    matches = filter(None, (notation.fullmatch(run) for notation in _NOTATIONS))
+    return [
+        Decimal(re.sub(r"\D", "", whole) + f".{fraction or ''}{exponent or ''}")
+        for whole, fraction, exponent in (match.groups() for match in matches)
+    ]
