@@ -44,6 +44,8 @@ __all__ = [
     "SparkError",
     "Start",
     "Usage",
+    "aask",
+    "ask",
     "astream",
     "current",
     "extract",
@@ -52,12 +54,15 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from .asking.functions import aask, ask
     from .core.records.current import current
     from .extractor import Extractor, Result
     from .prompt import instructions
     from .sinks.log import Log
 else:
     _LOADED_ON_USE = {
+        "aask": ".asking.functions",
+        "ask": ".asking.functions",
         "current": ".core.records.current",
         "Extractor": ".extractor",
         "Result": ".extractor",

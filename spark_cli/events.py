@@ -53,6 +53,14 @@ class Start(_Event):
     answers: list[Object] | None = None
     """Under `spark ask --field`, its records as they were before they got the row's columns."""
     is_batch: bool = field(default=False, repr=False, compare=False)
+    identity: str | None = None
+    """Under `spark ask`, a hash that tells a document from others of the same name."""
+    part: int | None = None
+    """Under `--split`, which part this is, if the document has several."""
+    via: str | None = None
+    """A hash of the model command that answered."""
+    warnings: list[str] | None = None
+    """The document's warnings, so that a resumed run can show them again."""
 
     def as_dict(self) -> Object:
         fields = {"turn": self.turn, "mode": self.mode, "format": self.format}
@@ -61,6 +69,8 @@ class Start(_Event):
             **fields,
             **_present(document=self.document, digest=self.digest),
             **_present(row=self.row, answers=self.answers),
+            **_present(identity=self.identity, part=self.part),
+            **_present(via=self.via, warnings=self.warnings),
         }
 
 
@@ -207,6 +217,10 @@ class Usage:
     input_tokens: int | None = None
     output_tokens: int | None = None
 
+    def __add__(self, other: "Usage") -> "Usage":
+        pairs = (self.input_tokens, other.input_tokens), (self.output_tokens, other.output_tokens)
+        return Usage(*(b if a is None else a + (b or 0) for a, b in pairs))
+
     def as_dict(self) -> Object:
         return {"input_tokens": self.input_tokens, "output_tokens": self.output_tokens}
 
@@ -234,6 +248,8 @@ class End(_Event):
     """Separate answers had the same keys, so the earlier ones may have been drafts."""
     main_problem: Problem | None = field(default=None, repr=False, compare=False)
     """The first problem that cost a record, or else the first warning."""
+    is_block_open: bool = field(default=False, repr=False, compare=False)
+    """The text ends in a fence of JSON, and no provider has reported a normal stop."""
 
     @property
     def why_failed(self) -> str:

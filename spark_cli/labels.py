@@ -7,7 +7,7 @@ from collections.abc import Container
 
 from .jsonio import Object
 
-FILE, LINE, TURN = "_file", "_line", "_turn"
+FILE, LINE, PART, TURN = "_file", "_line", "_part", "_turn"
 
 
 class Labels:
@@ -33,6 +33,15 @@ class Labels:
             if value is not None:
                 self.add_own(name, value)
         return self
+
+    def of_part(self, number: int) -> "Labels":
+        """A copy for one part of the document."""
+        part = Labels(self.columns if self.is_row else None, self.reserved)
+        part.own = self.own.copy()
+        part.add_own(PART, number)
+        if self.is_row:  # No parser sees a row's labels, so the model's fields make way here.
+            part.reserved = self.reserved.union(part.own)
+        return part
 
     def add_own(self, name: str, value: object) -> None:
         self.own[free_name(name, self.reserved)] = value

@@ -163,6 +163,10 @@ class Parser(Generic[T]):
         else:
             self._recorder.labels.own.update(fields)
 
+    def check_with(self, faults_of: Callable[[Object], list[str]]) -> None:
+        """A further check of each object that fits the schema. One with faults is invalid."""
+        self._recorder.faults_of = faults_of
+
     def next_input(self, filename: str | None = None) -> None:
         """Go on to another input. Ids keep rising; it is a new turn unless `turn` was given.
 

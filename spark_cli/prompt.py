@@ -2,10 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from .events import Problem
 from .jsonio import dumps
 from .options import check_fence_name
 
@@ -32,7 +30,6 @@ _EXAMPLE_LINES = """\
 {"type": "line", "n": 2, "source": "Volto já", "translation": "Back soon"}"""
 
 _NONE = "If there is nothing to report, leave the block empty."
-_ONE = "Write exactly one object."
 _NOT_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
@@ -60,34 +57,6 @@ def template(field: str, text: str) -> str:
     """An `llm` template, in YAML. `llm` reads `$` as the start of a variable."""
     quoted = dumps(text.replace("$", "$$")).decode()
     return f"{field}: " + _NOT_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)
-
-
-def about_document(task: str, schema: "Schema", wants_one: bool) -> Callable[[str], str]:
-    """For `spark ask`: a function from a document's text to the whole message."""
-    message = user_message(f"{task}\n{_ONE}" if wants_one else task, "spark", schema)
-    if wants_one:
-        message = message.replace(f" {_NONE}", "", 1)
-    return lambda text: f"{message}\n\n{text}\n" if text else f"{message}\n"
-
-
-def correction(reply: str, problems: Iterable[Problem], wants_one: bool) -> str:
-    """What follows the first message when a reply was rejected."""
-    faults = [
-        f"- {'; '.join(problem.errors or [problem.reason])}"
-        + (
-            f", in: {quoted}"
-            if (quoted := dumps(problem.data).decode() if problem.data else problem.text)
-            else ""
-        )
-        for problem in problems
-        if problem.kind != "repaired"
-    ]
-    objects = "exactly one object" if wants_one else "every object"
-    listed = "\n".join(faults) or "- the reply was empty"
-    return (
-        f"Your last reply was:\n{reply.strip()}\n\nIt was rejected:\n{listed}\n\n"
-        f"Write the whole reply again, with {objects}, and with these faults corrected.\n"
-    )
 
 
 def instructions(schema: object = None, task: str | None = None, fence: str = "spark") -> str:

@@ -48,7 +48,7 @@ def stream(chunks: Reply, **options: Any) -> Iterator[Event]:
 
 
 def events_of(parser: Parser[Any], chunks: object) -> Iterator[Event]:
-    source = iter(_several(chunks))
+    source = iter(as_chunks(chunks))
     while True:
         try:
             chunk = next(source)
@@ -107,7 +107,7 @@ def astream(chunks: AsyncIterable[object] | Reply, **options: Any) -> AsyncItera
             yield event
 
     return events(
-        aiter(chunks) if isinstance(chunks, AsyncIterable) else _as_async(_several(chunks))
+        aiter(chunks) if isinstance(chunks, AsyncIterable) else _as_async(as_chunks(chunks))
     )
 
 
@@ -155,7 +155,8 @@ def _parser(take_up: Iterable[Event | Object] = (), **options: Any) -> Parser[An
     return parser
 
 
-def _several(chunks: Any) -> Iterable[object]:
+def as_chunks(chunks: Any) -> Iterable[object]:
+    """A whole reply is its own only chunk."""
     is_whole = chunks is None or isinstance(chunks, str | bytes | bytearray) or is_payload(chunks)
     return [chunks] if is_whole or not isinstance(chunks, Iterable) else chunks
 

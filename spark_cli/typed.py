@@ -50,3 +50,15 @@ class ParserOptions(TypedDict, total=False):
 
 class StreamOptions(ParserOptions, total=False):
     take_up: Iterable[Event | Object]
+
+
+class AskOptions(TypedDict, total=False):
+    """`ask`'s options, but for `schema`."""
+
+    tries: int
+    verbatim: str | Iterable[str]
+    one: bool
+    unique: bool
+    repair: bool | None
+    validated: bool
+    context: Any

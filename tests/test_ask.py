@@ -56,7 +56,9 @@ def test_records_name_their_file_which_never_reaches_a_command_line():
     (call,) = calls(1)
     assert call["argv"] == ["$HOME; b", "c"]
     assert (
-        "Count" in call["prompt"] and '"integer"' in call["prompt"] and "\r" not in call["prompt"]
+        "Count" in call["prompt"]
+        and '"n": integer' in call["prompt"]
+        and "\r" not in call["prompt"]
     )
     assert "[1 of 2] a $(x).txt: 2 records" in done.stderr
 
@@ -148,14 +150,14 @@ def test_with_no_clean_attempt_the_one_with_most_records_wins():
     ]
 
 
-def test_a_copy_of_the_prompts_example_is_no_record():
+def test_a_copy_of_the_prompts_form_is_no_record():
     done = ask('{"name": "<name>"}', flags=["--schema", "name", "--tries", 1])
     assert (done.records, done.code) == ([], 1)
 
 
 def test_jobs_run_at_once_and_records_keep_the_order_of_the_inputs():
-    done = ask(f"await calls/doc3 ; {n(1)}", n(2), n(3), flags=["--jobs", 2, "-q"])
-    assert (numbers(done), done.stderr) == ([1, 2, 3], "")
+    done = ask(n(1), f"await calls/doc4 ; {n(2)}", n(3), n(4), flags=["--jobs", 2, "-q"])
+    assert (numbers(done), done.stderr) == ([1, 2, 3, 4], "")
 
 
 def test_the_flags_of_extract_apply():
@@ -212,9 +214,9 @@ def test_a_run_that_was_logged_in_part_counts_for_nothing():
     )
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGQUIT, signal.SIGUSR1])
 def test_an_interrupt_ends_the_children_and_loses_nothing_settled(how):
-    Path("docs").write_text(f"doc1: sleep 60\ndoc2: {n(2)}\ndoc3: sleep 60\n")
+    Path("docs").write_text(f"doc0: []\ndoc1: sleep 60\ndoc2: {n(2)}\ndoc3: sleep 60\n")
     with start(*ASK, "--each-line", "--jobs", 2, "docs") as child:
         until(lambda: calls(1) and calls(3))
         child.send_signal(how)

@@ -28,7 +28,7 @@ def test_each_row_is_one_document_and_the_model_sees_only_its_field():
     ]
     done = ask(as_csv(table), "--jobs", "2")
     assert done.records == [{**table[at], "n": k} for at, k in [(0, 1), (2, 2), (2, 3)]]
-    assert calls(1)[0]["prompt"].endswith(f"\n\nHello,\ndoc1: {n(1)}\n")
+    assert calls(1)[0]["prompt"].startswith(f"Hello,\ndoc1: {n(1)}\n\n")
     assert "007" not in calls(1)[0]["prompt"]
     assert (done.code, done.stderr) == (
         0,
@@ -38,7 +38,7 @@ def test_each_row_is_one_document_and_the_model_sees_only_its_field():
 
 def test_several_fields_go_by_name():
     done = ask(lines({"text": None, "doc1": n(1), "tags": ["a"]}), "--field=doc1", "--field=tags")
-    assert calls(1)[0]["prompt"].endswith(f'\n\ndoc1: {n(1)}\ntags: ["a"]\n') and done.code == 0
+    assert calls(1)[0]["prompt"].startswith(f'doc1: {n(1)}\ntags: ["a"]\n\n') and done.code == 0
 
 
 def test_a_misspelled_field_costs_no_call():
@@ -52,7 +52,7 @@ def test_one_asks_again_for_exactly_one_and_rejects_have_the_reply():
     done = ask(lines(*table) + '{"text": \n', "--one", "--tries", "2", "--rejects", "r")
     assert (done.records, done.code) == ([{**table[0], "n": 3}], 4)
     assert "with exactly one object" in calls(1)[1]["prompt"]
-    assert "leave the block empty" not in calls(1)[0]["prompt"]
+    assert "[]" not in calls(1)[0]["prompt"]
     none, damaged = rows("r")
     assert (none["text"], none["_reply"]) == ("doc2: []", "[]\n") and "has none" in none["_error"]
     assert (damaged["_row"], damaged["_line"]) == ('{"text":', 3)

@@ -2,7 +2,9 @@
 
 import io
 import os
+import re
 from collections.abc import Iterator
+from hashlib import blake2b
 from typing import Any, BinaryIO, NamedTuple
 
 from ..core.verdict import failed
@@ -14,6 +16,8 @@ from ..sinks.files import STDIN, chunks, display_name, naming, open_input
 from ..tables.reader import Tables
 from ..utf8 import WITH_FLAG, not_in_encoding, refuse_utf16
 
+BLANK = "the document is blank, so it is not asked about"
+
 
 class Document(NamedTuple):
     name: str
@@ -24,36 +28,72 @@ class Document(NamedTuple):
     failure: End | None = None
     """Why it can't be asked about, if it can't."""
     row: int | None = None
+    identity: str | None = None
+    """A hash that tells it from others, where its name doesn't."""
+    is_piped: bool = False
+    part: int | None = None
+    """Its number, if it is one of several parts of a document."""
+    path: str | None = None
+    """For `{file}`. Then `text` is empty, and `file_hash` stands for what the model will see."""
+    file_hash: str | None = None
+
+    @property
+    def is_blank(self) -> bool:
+        """It has nothing to find records in. An empty pipe leaves the task to stand alone."""
+        return not (self.text.strip() or self.path or (self.is_piped and not self.text))
+
+
+class Layout(NamedTuple):
+    """How a file holds documents. By default it is one."""
+
+    each_line: bool
+    tables: Tables | None
+    by_path: bool
+    """The model command reads the file itself."""
+    split: int | None
+
+    @property
+    def noun(self) -> str:
+        return "part" if self.split else "row" if self.tables else "document"
 
 
 class Documents:
     """With a terminal and no file, the task stands alone."""
 
-    def __init__(
-        self, paths: list[str], each_line: bool, encoding: str | None, tables: Tables | None
-    ) -> None:
+    def __init__(self, paths: list[str], layout: Layout, encoding: str | None) -> None:
         self.blank_rows = 0
-        self.whole_tables: list[str] = []
-        """How the names of their rows start, for the tables that have been read to their end."""
-        self.warnings = tables.warnings if tables else []
+        self.whole_tables: list[tuple[str, str | None]] = []
+        """For each table file that was read to its end, how its rows' names start, and identity."""
+        self.warnings = layout.tables.warnings if layout.tables else []
+        self.may_repeat_names = len(set(map(display_name, paths))) < len(paths)
         self._paths = paths
-        self._each_line = each_line
+        self.layout = layout
         self._encoding = encoding
-        self._tables = tables
 
     def __iter__(self) -> Iterator[Document]:
-        if not (self._paths or self._tables) and os.isatty(STDIN):
-            yield Document("the task", "", Labels(), Labels())
+        for document in self._whole_documents():
+            if self.layout.split and not document.failure:
+                yield from _parts(document, self.layout.split)
+            else:
+                yield document
+
+    def _whole_documents(self) -> Iterator[Document]:
+        if not (self._paths or self.layout.tables) and os.isatty(STDIN):
+            yield Document("the task", "", Labels(), Labels(), is_piped=True)
             return
         for path in self._paths or ["-"]:
             name = display_name(path)
             own_name = None if path == "-" else name
             try:
+                if self.layout.by_path:
+                    yield _by_path(path)
+                    continue
                 with open_input(path) as file, naming("read", name):
-                    if self._tables:
-                        yield from self._rows(self._tables, file, name, own_name)
+                    if tables := self.layout.tables:
+                        documents = self._rows(tables, file, path, own_name)
                     else:
-                        yield from self._texts(file, name, own_name)
+                        documents = self._texts(file, name, own_name)
+                    yield from _identified(documents, path)
             except SparkError as error:
                 yield _unread(name, Labels().add(file=own_name), str(error))
 
@@ -62,10 +102,11 @@ class Documents:
         if not self._encoding:
             refuse_utf16(file.peek(2), WITH_FLAG)
         lines = io.TextIOWrapper(file, self._encoding or "utf-8", "surrogateescape")
+        each_line = self.layout.each_line
         try:
-            for number, text in enumerate(lines if self._each_line else [lines.read()], 1):
+            for number, text in enumerate(lines if each_line else [lines.read()], 1):
                 text = text.removeprefix("\ufeff") if number == 1 else text
-                if not self._each_line:
+                if not each_line:
                     yield self._text(name, text, Labels().add(own_name))
                 elif text.strip():
                     yield self._text(f"{name}:{number}", text, Labels().add(own_name, number))
@@ -80,8 +121,9 @@ class Documents:
         return Document(name, text.strip("\n"), labels, labels)
 
     def _rows(
-        self, tables: Tables, file: BinaryIO, table: str, own_name: str | None
+        self, tables: Tables, file: BinaryIO, path: str, own_name: str | None
     ) -> Iterator[Document]:
+        table = display_name(path)
         prefix = f"{table}, row "
         for number, row in enumerate(tables.rows(chunks(file, table), table, False), 1):
             name, source = f"{prefix}{number}", row.as_source(own_name)
@@ -100,7 +142,64 @@ class Documents:
                 yield _damaged(name, source, "the row is still damaged", number)
             else:
                 self.blank_rows += 1
-        self.whole_tables.append(prefix)
+        if not is_pipe(path):
+            self.whole_tables.append((prefix, _identity_of_name(path)))
+
+
+def is_pipe(path: str) -> bool:
+    """Whether the path may give something else each time, as `-` and `<(command)` do."""
+    is_descriptor = re.fullmatch(r"-|/dev/stdin|/(?:dev|proc/\w+)/fd/\d+", path)
+    return bool(is_descriptor) or not os.path.isfile(path)
+
+
+def _identified(documents: Iterator[Document], path: str) -> Iterator[Document]:
+    if is_pipe(path):
+        return (
+            each._replace(identity=_hash(dumps([each.text, each.labels.columns])), is_piped=True)
+            for each in documents
+        )
+    identity = _identity_of_name(path)
+    return (each._replace(identity=identity) for each in documents) if identity else documents
+
+
+def _identity_of_name(path: str) -> str | None:
+    """Names that aren't UTF-8 can all be shown alike."""
+    return None if display_name(path).encode() == os.fsencode(path) else _hash(os.fsencode(path))
+
+
+def _hash(data: bytes) -> str:
+    return blake2b(data, digest_size=8).hexdigest()
+
+
+def _by_path(path: str) -> Document:
+    name, content = display_name(path), blake2b(digest_size=16)
+    if os.path.exists(path) and not os.path.isdir(path) and is_pipe(path):
+        raise SparkError("{file} needs a file, and this is a pipe or a device")
+    with open_input(path) as file:
+        for chunk in chunks(file, name):
+            content.update(chunk)
+    labels, identity = Labels().add(name), _identity_of_name(path)
+    return Document(
+        name, "", labels, labels, identity=identity, path=path, file_hash=content.hexdigest()
+    )
+
+
+def _parts(document: Document, size: int) -> Iterator[Document]:
+    texts = [document.text]
+    if len(document.text) > size:
+        from semantic_text_splitter import MarkdownSplitter
+
+        texts = MarkdownSplitter(size).chunks(document.text) or texts
+    for number, text in enumerate(texts, 1):
+        labels, source = document.labels.of_part(number), document.source.of_part(number)
+        part = document._replace(text=text, labels=labels, source=source)
+        if len(texts) > 1:
+            part = part._replace(name=name_of_part(document.name, number), part=number)
+        yield part
+
+
+def name_of_part(name: str, number: int | None) -> str:
+    return name if number is None else f"{name}, part {number}"
 
 
 def _as_text(value: Any) -> str:

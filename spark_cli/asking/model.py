@@ -1,8 +1,9 @@
-"""The model command: a child process that takes a prompt on stdin and replies on stdout."""
+"""Runs the model command: a child process that takes a prompt on stdin and replies on stdout."""
 
+import errno
 import os
+import re
 import select
-import shlex
 import shutil
 import signal
 import subprocess
@@ -13,8 +14,14 @@ from contextlib import suppress
 
 from ..errors import SparkError
 from ..sinks.words import one_line
+from .attempts import CallFailure
+from .command import Command
 
+_MOST_STDERR = 1 << 16
 _MOST_MESSAGE = 2000
+_SECONDS_OF_SILENCE = 1
+"""How long stdout may stay open and silent once the command has answered and exited."""
+_OUT_OF_ROOM = (errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOMEM)
 
 
 class Stopped(Exception):
@@ -22,75 +29,89 @@ class Stopped(Exception):
 
 
 class Model:
-    def __init__(self, command: str, timeout: float | None) -> None:
-        try:
-            self._words = shlex.split(command)
-        except ValueError as error:
-            raise SparkError(f"--via can't be split into words: {error}") from None
-        if not self._words:
-            raise SparkError("--via needs a command")
+    def __init__(self, command: Command, timeout: float | None) -> None:
         if not hasattr(os, "killpg"):
             raise SparkError("spark ask needs POSIX process groups, which this system doesn't have")
+        self.command = command
         self.stopping = threading.Event()
-        self._program = shutil.which(self._words[0])
+        self._program = shutil.which(command.name)
         self._timeout = timeout
         self._running: set[int] = set()
+        self._starting = threading.Lock()
+        """Starting a child takes five more open files than running one, so they take turns."""
 
-    def ask(self, prompt: bytes, take: Callable[[bytes], None]) -> str | None:
+    def ask(
+        self, prompt: str, path: str | None, take: Callable[[bytes], None]
+    ) -> CallFailure | None:
         """Pass the reply to `take` as it comes. Returns why the command failed, if it did."""
-        with self._start() as child:
+        with self._start(path) as child:
             self._running.add(child.pid)
             try:
-                message = None if self.stopping.is_set() else self._converse(child, prompt, take)
+                stderr = self._converse(child, prompt.encode(), take)
             finally:
                 if child.poll() is None:
                     _end_group(child.pid)
                 self._running.discard(child.pid)
         if self.stopping.is_set() and child.returncode:
             raise Stopped
-        name, code = self._words[0], child.returncode
-        if message is None:
+        name, code = self.command.name, child.returncode
+        if stderr is None:
             _end_group(child.pid)
-            return f"{name} took longer than {self._timeout:g} s"
+            return CallFailure(f"{name} took longer than {self._timeout:g} s")
+        if not code:
+            return None
         how = f"was killed by signal {-code}" if code < 0 else f"exited with {code}"
-        return f"{name} {how}{': ' * bool(message)}{message}" if code else None
+        text = _as_shown(stderr)[-_MOST_MESSAGE:]
+        # What comes before the error may be the model's reasoning, which can be about anything.
+        error = re.split(r"(?im)^(?=error\b)", text)[-1]
+        return CallFailure(f"{name} {how}{': ' * bool(text)}{one_line(text)}", error)
 
     def stop(self) -> None:
         self.stopping.set()
         for pid in list(self._running):
             _end_group(pid)
 
-    def _start(self) -> "subprocess.Popen[bytes]":
-        name, pipe = self._words[0], subprocess.PIPE
+    def _start(self, path: str | None) -> "subprocess.Popen[bytes]":
+        name, words, pipe = self.command.name, self.command.words(path), subprocess.PIPE
         try:
-            # In a session of its own, it can be ended together with all that it starts.
-            return subprocess.Popen(
-                self._words, 0, self._program, pipe, pipe, pipe, start_new_session=True
-            )
+            with self._starting:
+                # In a session of its own, it can be ended together with all that it starts.
+                return subprocess.Popen(
+                    words, 0, self._program, pipe, pipe, pipe, start_new_session=True
+                )
         except OSError as error:
-            advice = "install it with `pipx install llm`" if name == "llm" else "install it"
-            raise SparkError(
-                f"can't start {name}: {error.strerror}; {advice}, "
-                "or name another model command with --via or SPARK_VIA"
-            ) from None
+            advice = "name another model command with --via or SPARK_VIA"
+            if error.errno in _OUT_OF_ROOM:
+                advice = "lower --jobs, or raise the limit with ulimit"
+            elif error.errno == errno.E2BIG:
+                advice = "the schema is too large for {schema}"
+            elif error.errno == errno.ENOENT:
+                advice = f"install it{' with `pipx install llm`' * (name == 'llm')}, or {advice}"
+            raise SparkError(f"can't start {name}: {error.strerror}; {advice}") from None
 
     def _converse(
         self, child: "subprocess.Popen[bytes]", prompt: bytes, take: Callable[[bytes], None]
-    ) -> str | None:
+    ) -> bytes | None:
         """Returns the end of the command's stderr, or None if its time ran out."""
         assert child.stdin and child.stdout and child.stderr
-        stdin, stdout = child.stdin.fileno(), child.stdout.fileno()
+        stdin, stdout, stderr = (p.fileno() for p in (child.stdin, child.stdout, child.stderr))
         deadline = None if self._timeout is None else time.monotonic() + self._timeout
-        waiting, unsent, message, open_outputs = select.poll(), memoryview(prompt), b"", 2
+        waiting, unsent, message = select.poll(), memoryview(prompt), b""
         waiting.register(stdin, select.POLLOUT)
-        waiting.register(stdout, select.POLLIN)
-        waiting.register(child.stderr, select.POLLIN)
+        for descriptor in (open_outputs := {stdout, stderr}):
+            waiting.register(descriptor, select.POLLIN)
+        has_answered, left_at = False, None
         while open_outputs:
-            if deadline and time.monotonic() > deadline:
-                return None
             if self.stopping.is_set():
                 raise Stopped
-            for descriptor, _ in waiting.poll(100):
+            # A process that the command left in the background may hold the pipes for ever.
+            is_done = has_answered or stdout not in open_outputs
+            if left_at is None and child.poll() is not None and (is_done or child.returncode):
+                left_at = time.monotonic()
+            if left_at is None and deadline and time.monotonic() > deadline:
+                return None
+            ready = waiting.poll(100)
+            for descriptor, _ in ready:
                 if descriptor == stdin:
                     try:
                         unsent = unsent[os.write(stdin, unsent[: select.PIPE_BUF]) :]
@@ -101,17 +122,44 @@ class Model:
                         child.stdin.close()
                 elif not (data := os.read(descriptor, 1 << 16)):
                     waiting.unregister(descriptor)
-                    open_outputs -= 1
+                    open_outputs.remove(descriptor)
                 elif descriptor == stdout:
                     take(data)
+                    has_answered, left_at = True, None
+                    if deadline and time.monotonic() > deadline:
+                        return None
                 else:
-                    message = (message + data)[-_MOST_MESSAGE:]
+                    message = (message + data)[-_MOST_STDERR:]
+            silence = _SECONDS_OF_SILENCE if stdout in open_outputs else 0.1
+            if left_at is not None and time.monotonic() - left_at >= silence:
+                break
         child.stdin.close()
         try:
             child.wait(deadline and max(0, deadline - time.monotonic()))
         except subprocess.TimeoutExpired:
             return None
-        return one_line(message.decode(errors="replace"))
+        return message
+
+
+def most_jobs() -> tuple[int, str]:
+    """How many jobs the limits of this process allow, and the `ulimit` flag of the tightest."""
+    import resource
+
+    # What a run needs without its jobs, and what each adds: three pipes, or a thread's stack
+    # and the address space that malloc sets aside for it.
+    needs = {"-n": (resource.RLIMIT_NOFILE, 24, 3), "-v": (resource.RLIMIT_AS, 1 << 28, 72 << 20)}
+    return min(
+        (1 << 30 if limit < 0 else max(1, (limit - base) // each), flag)
+        for flag, (kind, base, each) in needs.items()
+        for limit in resource.getrlimit(kind)[:1]
+    )
+
+
+def _as_shown(stderr: bytes) -> str:
+    """Roughly what a terminal would be left with: a spinner draws over its own line."""
+    text = stderr.decode(errors="replace").replace("\r\n", "\n")
+    lines = (re.split(r"\r(?!$)|\x1b\[1?G", line)[-1] for line in text.split("\n"))
+    return re.sub(r"\x1b\[[0-?]*[ -/]*[@-~]|[⠀-⣿]", "", "\n".join(lines)).strip()
 
 
 def _end_group(pid: int) -> None:

@@ -8,9 +8,8 @@ from typer import Argument, Option
 
 from ..errors import SparkError
 from ..labels import Labels
-from ..options import Options
-from ..parser import Parser
 from ..sinks.header import Header
+from ..sinks.plain import say
 from ..sinks.stdout import Stdout
 from ..sinks.views import finishing, open_view
 from ..utf8 import check_encoding
@@ -36,11 +35,23 @@ def ask(
         str | None,
         Option(
             metavar="COMMAND",
-            help="The model: it reads a prompt on stdin. Default: SPARK_VIA, or else llm.",
+            help="The model: it reads a prompt on stdin. {schema} becomes the reply's JSON Schema, "
+            "and {file} the document's path. Default: SPARK_VIA, or else llm.",
         ),
     ] = None,
     each_line: Annotated[
         bool, Option("--each-line", help="Each line that isn't blank is a document.")
+    ] = False,
+    verbatim: Annotated[
+        list[str] | None,
+        Option(metavar="FIELD", help="Its value must occur in the document. Repeatable."),
+    ] = None,
+    split: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="Ask about parts of up to N characters."),
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Call nothing, and print the prompts as JSON Lines.")
     ] = False,
     log: flags.Log = None,
     rejects: flags.Rejects = None,
@@ -61,84 +72,99 @@ def ask(
     Examples:
       spark ask --schema 'vendor, total float' 'List the expenses' *.txt --output csv
       spark ask --field text --one --schema topic 'Classify the ticket' tickets.csv
+      spark ask --schema name --verbatim name --via 'llm --schema {schema}' 'List the guests' a.txt
 
     The exit code is 2 if an input can't be read, or else the highest that spark extract would
     give for any document.
     """
-    import signal
-    from hashlib import blake2b
-
-    from ..asking.attempts import Asker
-    from ..asking.documents import Document, Documents
+    from ..asking.command import Command
+    from ..asking.documents import Documents, Layout, is_pipe
+    from ..asking.form import schema_of_reply
+    from ..asking.history import Digests, History
     from ..asking.model import Model
+    from ..asking.question import Question
     from ..asking.report import Report
     from ..asking.run import Run
-    from ..jsonio import dumps
-    from ..prompt import about_document
-    from ..schema import Checking, load_schema
-    from ..schema.example import blanks
+    from ..sinks.log import Log
     from ..sinks.rejects import Rejects
     from ..tables.columns import Columns
     from ..tables.reader import Tables
 
-    options = flags.as_options(given)
-    if (schema := options.pop("schema", None)) is None:
-        raise SparkError("ask needs --schema, such as --schema 'vendor, total float'")
+    options, paths = flags.as_options(given), files or []
     if timeout is not None and not 0 < timeout < float("inf"):
         raise SparkError("--timeout must be more than 0")
     if field and each_line:
         raise SparkError("--each-line doesn't go with --field: each row is a document already")
     check_encoding(encoding)
-    task, paths, validated = clean(task), files or [], options["validated"]
-    refuse_overlap(paths or ["-"], schema, log=log, rejects=rejects)
-    shape = load_schema(schema, Checking(formats=True, validated=validated))
-    shape.blanks = blanks(shape)
-    model = Model(via if via is not None else os.environ.get("SPARK_VIA") or "llm", timeout)
-    checked = Options(extract=True, schema=shape, **options)
-    prompt_for = about_document(task, shape, checked.one)
-    asker = Asker(model, lambda: Parser.with_options(checked), prompt_for, tries, checked.one)
-    question = dumps(
-        [task, shape.document, validated, *["one"] * checked.one, *["row"] * bool(field)]
-    )
-
-    def digest_of(document: Document) -> str:
-        return blake2b(
-            question + dumps([document.text, *document.labels.own]), digest_size=16
-        ).hexdigest()
+    refuse_overlap(paths or ["-"], options.get("schema"), log=log, rejects=rejects)
+    command = Command(via if via is not None else os.environ.get("SPARK_VIA") or "llm")
+    if command.takes_file:
+        _check_files(paths, field=field, each_line=each_line, split=split, verbatim=verbatim)
+        command.refuse_paths_in_script(paths)
+    checked = [clean(name) for name in verbatim or ()]
+    question = Question(clean(task), checked, command.takes_schema, **options)
+    command.set_schema(schema_of_reply(question.schema.document, question.options.one))
+    digests = Digests(question, is_table=bool(field))
 
     def read_documents(header: Header) -> Documents:
         names = [clean(name) for name in field or ()]
         tables = Tables(names, encoding, Columns(header), len(paths) or 1) if names else None
-        return Documents(paths, each_line, encoding, tables)
+        return Documents(paths, Layout(each_line, tables, command.takes_file, split), encoding)
 
     has_files = not field and any(path != "-" for path in paths)
-    header = Header(shape.fields, Labels().add("" if has_files else None, 0 if each_line else None))
-    stdout, documents = Stdout(output, header), read_documents(header)
-    expected = None if field or each_line else len(paths) or 1
-    if not (expected or quiet) and paths and all(p != "-" and os.path.isfile(p) for p in paths):
-        expected = sum(1 for _ in read_documents(Header()))
-    for number in (signal.SIGTERM, signal.SIGHUP):  # The children must not outlive the run.
-        if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, signal.default_int_handler)
+    labels = Labels().add("" if has_files else None, 0 if each_line else None)
+    header = Header(question.schema.fields, labels.of_part(0) if split else labels)
+    documents = read_documents(header)
     with ExitStack() as stack:
+        stdout = Stdout("records" if dry_run else output, header)
         logbook = history = None
-        if log is not None:
-            from ..asking.history import History
-            from ..sinks.log import Log
-
+        if log is not None and (not dry_run or os.path.isfile(log)):
             logbook = stack.enter_context(Log(log))
-            history = History(logbook, torn_line_reporter(log, quiet))
+            history = History(logbook, question, digests, torn_line_reporter(log, quiet))
+        if dry_run:
+            from ..asking.dry_run import print_prompts
+
+            return exit_code_of(print_prompts(question, documents, history, stdout, quiet))
+        expected = None if field or each_line or split else len(paths) or 1
+        if not (expected or quiet) and paths and not any(map(is_pipe, paths)):
+            expected = sum(1 for _ in read_documents(Header()))
+        model, jobs = Model(command, timeout), _within_limits(min(jobs, expected or jobs), quiet)
+        _end_children_with_the_run()
         rejected = None if rejects is None else stack.enter_context(closing(Rejects(rejects)))
         view = open_view(output, quiet, stdout)
-        report = Report(stdout, view, rejected, expected, bool(field), quiet)
-        run = Run(asker, model, digest_of, report.write, logbook, history)
-        with finishing(
-            stdout, view, lambda: report.finish(run.gave_up, run.is_complete, documents)
-        ):
-            run.ask_all(documents, jobs)
-            if history and not run.gave_up:
-                history.retire_other_rows(documents.whole_tables)
+        report = Report(stdout, view, rejected, documents, expected, quiet)
+        with finishing(stdout, view, report.finish):
+            Run(question, tries, model, digests, report, logbook, history).ask_all(documents, jobs)
+            if history and not report.gave_up:
+                history.retire(documents.whole_tables)
     return exit_code_of(report.codes)
+
+
+def _check_files(paths: list[str], **needing_text: object) -> None:
+    if not paths or "-" in paths:
+        raise SparkError("{file} in --via needs the documents as files, not on stdin")
+    for name, value in needing_text.items():
+        if value:
+            flag = "--" + name.replace("_", "-")
+            raise SparkError(f"{flag} doesn't go with {{file}} in --via: spark then reads no text")
+
+
+def _within_limits(jobs: int, quiet: bool) -> int:
+    from ..asking.model import most_jobs
+
+    most, flag = most_jobs()
+    if jobs > most and not quiet:
+        say(f"spark: warning: ulimit {flag} leaves room for only --jobs {most}\n")
+    return min(jobs, most)
+
+
+def _end_children_with_the_run() -> None:
+    """Each child has a session of its own, so these signals must act as Ctrl-C does."""
+    import signal
+
+    for name in ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGALRM", "SIGUSR1", "SIGUSR2", "SIGXCPU"):
+        if signal.getsignal(number := getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
 
 
 flags.add_options(ask, repair=True)

@@ -32,6 +32,7 @@ class Outcome(NamedTuple):
     """Some records came from what turned out to be a draft."""
     has_alike_answers: bool
     unread_tool: str | None
+    ends_in_block: bool
 
 
 class Reply:
@@ -116,6 +117,7 @@ class Reply:
             chooser.outlet.finish(has_words and self._options.policy.needs_answer),
             chooser.outlet.has_alike_answers,
             self._unread_tool,
+            self._scanner.ends_in_block,
         )
 
     def first_passed_over(self) -> Problem | None:

@@ -75,6 +75,7 @@ class Turn:
         end = judge(counts, recorder.earlier, failures, options.strict, answer)
         end.emotion, end.usage = outcome.emotion, self._usage
         end.alike_answers = outcome.has_alike_answers
+        end.is_block_open = outcome.ends_in_block and not self._stopped_normally
         end.main_problem = recorder.main_problem
         end.absent_keys = [] if gave_nothing else sorted(recorder.absent_keys)
         if gave_nothing and (counts.rejected or not (answer and answer.is_given)):

@@ -47,8 +47,6 @@ class Schema:
         self.document = document
         self.source: Any = document
         """What it can be made from again, in another process."""
-        self.blanks: list[Object] = []
-        """Examples that a prompt has shown. They fit, but a copy of one is no record."""
         self.shape = Shape(document, document)
         self.fields = self.shape.all_fields()
         self.is_list = False
@@ -61,8 +59,6 @@ class Schema:
             )
 
     def check(self, value: Object, repair: bool) -> Fit:
-        if value in self.blanks:
-            return Fit(value, ["this is only the example from the prompt"])
         fit = self.check_as_written(value)
         mends: list[str] = []
         for _ in range(_MOST_ROUNDS if repair else 0):

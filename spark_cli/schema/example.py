@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ..jsonio import Object, dumps
+from ..jsonio import Object
 from .check import Schema
 from .shape import Shape
 
@@ -37,11 +37,6 @@ def examples(schema: Schema) -> list[Object]:
         if fitting and fitting not in found:
             found.append(fitting)
     return found
-
-
-def blanks(schema: Schema) -> list[Object]:
-    """The examples that no real record could equal, since they have a `<name>` in them."""
-    return [each for each in examples(schema) if b'"<' in dumps(each)]
 
 
 class _Maker:

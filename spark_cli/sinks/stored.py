@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from ..core.records.current import Current, mode_of
 from ..errors import check_format
 from ..events import FORMAT
-from ..jsonio import Object, dig, dumps, loads, loads_spelled
+from ..jsonio import Object, dumps, loads, loads_spelled
 from ..utf8 import refuse_utf16
 
 _FIELDS = {
@@ -57,11 +57,25 @@ class Stored(NamedTuple):
 class RunEnd(NamedTuple):
     """The end of a turn of `spark ask`. It is clean if it succeeded and no record is missing."""
 
-    document: str
     turn: str | None
-    digest: str
+    start: Object
+    """The turn's start event."""
+    counts: Object
     is_clean: bool
-    answers: list[Object]
+
+    @property
+    def key(self) -> tuple[str, str | None]:
+        """The document's name and identity. A later run with the same replaces this one."""
+        return str(self.start["document"]), _name(self.start.get("identity"))
+
+    @property
+    def digest(self) -> str:
+        return str(self.start.get("digest"))
+
+    def listed(self, name: str, kind: type) -> list[Any]:
+        """The elements of a list in the start event."""
+        found = self.start.get(name)
+        return [each for each in found if isinstance(each, kind)] if isinstance(found, list) else []
 
 
 def with_field(json: bytes, name: str, value: Any) -> bytes:
@@ -99,10 +113,9 @@ def read_stored(
             run, run_records = value if "document" in value else {}, 0
         elif event == "end":
             if run and turn == latest_turn and only_turn in (None, turn):
-                is_clean = not value["exit_code"] and dig(value, "counts", "records") == run_records
-                answers = run["answers"] if isinstance(run.get("answers"), list) else []
-                objects = [each for each in answers if isinstance(each, dict)]
-                yield RunEnd(str(run["document"]), turn, str(run.get("digest")), is_clean, objects)
+                counts = value["counts"] if isinstance(value["counts"], dict) else {}
+                is_clean = not value["exit_code"] and counts.get("records") == run_records
+                yield RunEnd(turn, run, counts, is_clean)
             is_in_turn, run = False, {}
         elif only_turn is None or turn == only_turn:
             if event == "record":
@@ -121,7 +134,7 @@ def read_into(
 ) -> None:
     for stored in read_stored(lines, only_turn, report):
         if isinstance(stored, RunEnd):
-            view.end_run(stored.document, stored.turn)
+            view.end_run(stored.key, stored.turn)
         else:
             view.add(stored.record, stored.json, stored.turn, stored.mode, stored.document)
 

@@ -54,13 +54,15 @@ class Total(End):
 
     what = ""
     """How many there were, in words."""
+    remarks = ""
+    """More to say, each remark after a semicolon."""
 
 
 def summary(end: End) -> str:
     """What follows the status on a turn's last line."""
     text = tally(end.counts)
     if isinstance(end, Total):
-        text = f"{end.what}, {text}"
+        text = f"{end.what}, {text}{end.remarks}"
     if end.absent_keys:
         text += f"; no record has the --key {one_line(', '.join(end.absent_keys))}"
     if end.alike_answers:

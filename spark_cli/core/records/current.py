@@ -73,10 +73,10 @@ class Current:
     def __init__(self) -> None:
         self._versions = Latest[Version | list[Version]]()
         """A list holds the records of one document's latest run of `spark ask`."""
-        self._documents: dict[str, list[Version]] = {}
+        self._documents: dict[Hashable, list[Version]] = {}
         self._open_run: list[Version] = []
 
-    def end_run(self, document: str, turn: str | None) -> None:
+    def end_run(self, document: Hashable, turn: str | None) -> None:
         """Only a run that was logged to its end replaces the document's earlier one."""
         if document not in self._documents:
             self._versions.put(self._documents.setdefault(document, []))

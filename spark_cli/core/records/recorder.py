@@ -1,6 +1,6 @@
 """From finished objects to records: the vocabulary or a schema, then the ledger."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -58,6 +58,7 @@ class Recorder:
         self.main_problem: Problem | None = None
         self.only_json = False
         self.labels = Labels()
+        self.faults_of: Callable[[Object], list[str]] | None = None
         self._options = options
         self._events = events
         self._only: _Fitting | None = None
@@ -182,8 +183,9 @@ class Recorder:
             self.clues.add("repair")
             self.clues.add_lists_in(value)
             self.clues.add_objects_in(value)
-            text, (first, *_) = excerpt(written or dumps(value)), fit.faults
-            self._report(Problem("invalid", line, first, text, value, list(fit.faults)))
+            self._reject(found, list(fit.faults))
+        elif faults := self.faults_of and self.faults_of(value if options.validated else fit.data):
+            self._reject(found, faults)
         else:
             if fit.mends:
                 self._report(
@@ -197,6 +199,10 @@ class Recorder:
                 )
             written = written if fit.data is value else None
             self._keep(_Fitting(fit.data, line, written, size, tool, fit.instance))
+
+    def _reject(self, found: _Fitting, faults: list[str]) -> None:
+        text = excerpt(found.written or dumps(found.value))
+        self._report(Problem("invalid", found.line, faults[0], text, found.value, faults))
 
     def _keep(self, found: _Fitting) -> None:
         if not self._options.one:

@@ -66,6 +66,8 @@ class _RestOfLine(NamedTuple):
 class Scanner:
     def __init__(self, sink: Sink, chooser: Chooser, options: Options) -> None:
         self.cursor = Cursor()
+        self.ends_in_block = False
+        """The text has ended inside a fence that holds JSON."""
         self._sink = sink
         self._chooser = chooser
         self._reader = ObjectReader(chooser, options, sink.partial)
@@ -119,6 +121,7 @@ class Scanner:
             self.feed(b"")
         state = self._state
         if isinstance(state, Block):
+            self.ends_in_block = True
             self._chooser.end(self.cursor.line, is_cut := self._reader.close(cut=True))
             if not is_cut:
                 self._warn_of_open(state)
@@ -335,6 +338,7 @@ class Scanner:
         if is_json:
             at = self._finder.standing(code.opening.line + 1, code.within, start)
             is_json = read_alone(text, at, is_cut, self._chooser, self._reader)
+            self.ends_in_block = is_json and is_cut
         context.lines_with_words += not is_json
         context.add_value(ends_line=True)
 

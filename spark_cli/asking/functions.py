@@ -1,0 +1,167 @@
+"""`ask` and `aask`: the loop of `spark ask` for one text, with a function as the model."""
+
+from __future__ import annotations
+
+import time
+import warnings
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable
+from inspect import isawaitable
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+from ..errors import ExtractError, SparkError
+from ..jsonio import Object
+from ..labels import Labels
+from ..streaming import as_chunks
+from .attempts import Attempts, CallFailure
+from .limits import Patience
+from .question import Question
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeForm, Unpack
+
+    from ..typed import AskOptions, PlainSchema, Reply
+
+    Call = Callable[[str], Reply]
+    AsyncReply = AsyncIterable[object] | Reply
+    AsyncCall = Callable[[str], Awaitable[AsyncReply] | AsyncReply]
+
+T = TypeVar("T")
+
+
+@overload
+def ask(
+    call: Call, task: str, text: str = "", *, schema: PlainSchema, **options: Unpack[AskOptions]
+) -> list[Object]: ...
+@overload
+def ask(
+    call: Call, task: str, text: str = "", *, schema: type[list[T]], **options: Unpack[AskOptions]
+) -> list[T]: ...
+@overload
+def ask(
+    call: Call, task: str, text: str = "", *, schema: TypeForm[T], **options: Unpack[AskOptions]
+) -> list[T]: ...
+@overload
+def ask(
+    call: Call, task: str, text: str = "", *, schema: object, **options: Unpack[AskOptions]
+) -> list[Any]: ...
+def ask(call: Call, task: str, text: str = "", **options: Any) -> list[Any]:
+    """The records that a model finds in a text. `call(prompt)` gives a reply or a stream.
+
+    Takes `schema`, `tries`, `verbatim`, `one`, `unique`, `repair`, `validated` and `context`.
+    Raises `ExtractError` if no attempt is clean. An exception from `call` is a failed attempt.
+    """
+    attempts, error = _attempts(task, text, **options), None
+    while not attempts.is_over:
+        time.sleep(attempts.seconds_to_wait)
+        reading, error = attempts.begin(), None
+        try:
+            for chunk in as_chunks(call(attempts.prompt)):
+                reading.feed(chunk)
+        except Exception as raised:
+            error = raised
+        attempts.take(reading.finish(_failure(error)))
+    return _records(attempts, error)
+
+
+@overload
+async def aask(
+    call: AsyncCall,
+    task: str,
+    text: str = "",
+    *,
+    schema: PlainSchema,
+    **options: Unpack[AskOptions],
+) -> list[Object]: ...
+@overload
+async def aask(
+    call: AsyncCall,
+    task: str,
+    text: str = "",
+    *,
+    schema: type[list[T]],
+    **options: Unpack[AskOptions],
+) -> list[T]: ...
+@overload
+async def aask(
+    call: AsyncCall,
+    task: str,
+    text: str = "",
+    *,
+    schema: TypeForm[T],
+    **options: Unpack[AskOptions],
+) -> list[T]: ...
+@overload
+async def aask(
+    call: AsyncCall, task: str, text: str = "", *, schema: object, **options: Unpack[AskOptions]
+) -> list[Any]: ...
+async def aask(call: AsyncCall, task: str, text: str = "", **options: Any) -> list[Any]:
+    """Like `ask`, under asyncio. `call` may be async, and may give an async stream."""
+    import asyncio
+
+    attempts, error = _attempts(task, text, **options), None
+    while not attempts.is_over:
+        if seconds := attempts.seconds_to_wait:
+            await asyncio.sleep(seconds)
+        reading, error = attempts.begin(), None
+        try:
+            reply = call(attempts.prompt)
+            reply = await reply if isawaitable(reply) else reply
+            if isinstance(reply, AsyncIterable):
+                async for chunk in reply:
+                    reading.feed(chunk)
+            else:
+                for chunk in as_chunks(reply):
+                    reading.feed(chunk)
+        except Exception as raised:
+            error = raised
+        attempts.take(reading.finish(_failure(error)))
+    return _records(attempts, error)
+
+
+def _attempts(
+    task: str,
+    text: str,
+    *,
+    schema: object = None,
+    tries: int = 3,
+    verbatim: str | Iterable[str] = (),
+    one: bool = False,
+    unique: bool = False,
+    repair: bool | None = None,
+    validated: bool = False,
+    context: Any = None,
+) -> Attempts:
+    if not (isinstance(tries, int) and tries > 0):
+        raise SparkError(f"tries must be 1 or more, not {tries!r}")
+    if not isinstance(text, str):
+        raise SparkError(f"the text must be a str, not {type(text).__name__}")
+    question = Question(
+        task,
+        [verbatim] if isinstance(verbatim, str) else verbatim,
+        schema=schema,
+        one=one,
+        unique=unique,
+        repair=repair,
+        validated=validated,
+        context=context,
+    )
+    return Attempts(question, text.strip("\n"), tries, Patience(), Labels())
+
+
+def _failure(error: Exception | None) -> CallFailure | None:
+    if isinstance(error, SparkError):  # Such as a chunk of the wrong type, which no retry mends.
+        raise error
+    if error is None:
+        return None
+    message = f"{type(error).__name__}: {error}"
+    return CallFailure(f"the call raised {message}", message)
+
+
+def _records(attempts: Attempts, error: Exception | None) -> list[Any]:
+    result = attempts.result()
+    records = [record.value for record in result.records]
+    if result.end.exit_code:
+        raise ExtractError(records, result.problems, result.end) from error
+    for reason in result.warnings:
+        warnings.warn(reason, stacklevel=3)
+    return records
