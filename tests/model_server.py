@@ -31,18 +31,40 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
+        prompt = request["messages"][-1]["content"]
+        if isinstance(prompt, list):  # It has an attachment, which is always the bakery's receipt.
+            prompt = f"CORNER BAKERY\nTotal 12.50\n{prompt[0]['text']}"
+        is_held = "response_format" in request
         text, reason = SIGN, "stop"
-        if "dogs" in request["messages"][-1]["content"]:
-            text = DOGS if "response_format" in request else DOGS_IN_PROSE
-        if receipt := re.search(
-            r"([A-Z ]{8,})\n.*Total +([\d.]+)", request["messages"][-1]["content"], re.S
-        ):
-            text = block(json.dumps({"vendor": receipt[1].title(), "total": float(receipt[2])}))
-        if "ticket" in (prompt := request["messages"][-1]["content"]):
+        if receipt := re.search(r"([A-Z ]{8,})\n.*Total +([\d.]+)", prompt, re.S):
+            expenses = [{"vendor": receipt[1].strip().title(), "total": float(receipt[2])}]
+            text = json.dumps({"items": expenses} if is_held else expenses)
+        if "dogs" in prompt:
+            text = DOGS if is_held else DOGS_IN_PROSE
+        if "ticket" in prompt:
             topic, urgency = ("outage", "high") if "down" in prompt else ("billing", "low")
             text = block(json.dumps({"topic": topic, "urgency": urgency}))
-        if "menu" in request["messages"][-1]["content"]:
+        if "menu" in prompt:
             text, reason = (MENU, "stop") if self.server.requests[1:] else (MENU[:-20], "length")
+        if request.get("stream"):
+            self.stream(text, reason)
+        else:
+            self.send_whole(text, reason)
+
+    def send_whole(self, text, reason):
+        message = {"role": "assistant", "content": text}
+        body = {
+            "id": "1",
+            "object": "chat.completion",
+            "choices": [{"index": 0, "message": message, "finish_reason": reason}],
+            "usage": {"prompt_tokens": 11, "completion_tokens": 7, "total_tokens": 18},
+        }
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps(body).encode())
+
+    def stream(self, text, reason):
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
@@ -68,6 +90,7 @@ def model_server(folder):
             "model_name": "m",
             "api_base": url,
             "supports_schema": True,
+            "vision": True,
         }
         folder.mkdir()
         (folder / "extra-openai-models.yaml").write_text(json.dumps([model]))
