@@ -220,6 +220,8 @@ reveal_type(spark_cli.extract("", schema=Dog))  # list[Dog]
 reveal_type(spark_cli.extract("", schema=list[Dog]))  # list[Dog]
 reveal_type(spark_cli.extract("", schema=Dog | Cat))  # list[Dog | Cat]
 reveal_type(spark_cli.extract("", schema="name"))  # list[dict[str, Any]]
+reveal_type(spark_cli.ask(str.upper, "", schema=Dog, verbatim="name"))  # list[Dog]
+reveal_type(spark_cli.ask(str.upper, "", "", schema="name"))  # list[dict[str, Any]]
 reveal_type(spark_cli.current(spark_cli.Parser(schema=Dog).feed(b""))[0].value)  # Dog
 for event in spark_cli.stream(["", None], schema=Dog, extract=True):
     if event.event == "record":
@@ -230,6 +232,7 @@ for event in spark_cli.stream(["", None], schema=Dog, extract=True):
         pass
 
 async def main(bare: spark_cli.Record, parser: spark_cli.Parser) -> None:
+    reveal_type(await spark_cli.aask(str.upper, "", schema=list[Dog]))  # list[Dog]
     async for event in spark_cli.astream([], schema=Dog):
         if isinstance(event, spark_cli.Record):
             reveal_type(event.value)  # Dog

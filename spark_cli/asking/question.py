@@ -26,12 +26,14 @@ class Question:
             raise SparkError("ask needs --schema, such as --schema 'vendor, total float'")
         self.schema = self.options.schema
         self.verbatim = sorted({path_in(self.schema.shape, name) for name in verbatim})
-        self._none = f'{{"{ITEMS}": []}}' if self.is_wrapped else "[]"
-        self._request = f"{task}\n{self._how_to_reply()}\n"
+        self._form = Form(self.schema.shape)
+        self._request = f"{task}\n{self._how_to_reply(has_text=True)}\n"
 
     def prompt(self, text: str) -> str:
         """The text comes first: a small model that reads it last tends to go on writing it."""
-        return f"{text}\n\n{self._request}" if text else self._request
+        if text:
+            return f"{text}\n\n{self._request}"
+        return f"{self.task}\n{self._how_to_reply(has_text=False)}\n"
 
     def correction(self, text: str, reply: str, problems: Iterable[Problem]) -> str:
         """The prompt after a reply that was rejected."""
@@ -42,15 +44,12 @@ class Question:
             if problem.kind != "repaired"
         ]
         listed = "\n".join(faults) or "- the reply was empty"
-        again = (
-            "Write the whole reply again, with exactly one object, and with these faults corrected."
-            if self.options.one
-            else "Write the whole reply again, with these faults corrected. Leave out any object "
-            f"that was made up. If there are none, reply {self._none}."
-        )
+        objects = "with exactly one object" if self.options.one else "with nothing made up"
         return (
             f"{self.prompt(text)}\nYour last reply was:\n{reply[-_MOST_QUOTED:].strip()}\n\n"
-            f"It was rejected:\n{listed}\n\n{again}\n"
+            f"It was rejected:\n{listed}\n\n"
+            f"Write the whole reply again, {objects}, and with these faults corrected.\n"
+            f"{self._ask_for_form(bool(text))}\n"
         )
 
     def check_for(self, text: str) -> Callable[[Object], list[str]]:
@@ -73,22 +72,29 @@ class Question:
         ]
         return bool(are_blanks) and all(are_blanks)
 
-    def _how_to_reply(self) -> str:
-        form = Form(self.schema.shape)
-        if self.options.one:
-            lines = [f"Reply with one JSON object in the form {form.text}."]
-        elif self.is_wrapped:
-            lines = [f'Reply with JSON in the form {{"{ITEMS}": [{form.text}]}}.']
-        else:
-            lines = [f"Reply with a JSON list in the form [{form.text}]."]
-        if not self.options.one:
-            lines[0] += f" If there are none, reply {self._none}."
-        choices = [f"Choose the {at} from: {', '.join(of)}." for at, of in form.choices.items()]
-        lines = [*choices, *lines, *form.notes]
+    def _how_to_reply(self, has_text: bool) -> str:
+        form = self._form
+        lines = [f"Choose the {at} from: {', '.join(of)}." for at, of in form.choices.items()]
+        lines += [self._ask_for_form(has_text), *form.notes]
         if not form.is_complete:
             document = dumps(self.schema.document).decode()
             lines.append(f"Each object must fit this JSON Schema: {document}")
         return "\n".join(lines)
+
+    def _ask_for_form(self, has_text: bool) -> str:
+        """Small changes here move a small model's score, so check them with `real_model.py`."""
+        form, if_none = self._form.text, "If the text has none" if has_text else "If there are none"
+        if self.options.one:
+            return f"Reply with one JSON object in the form {form}."
+        if self.is_wrapped:
+            return (
+                f'{if_none}, reply with {{"{ITEMS}": []}}. Otherwise reply with all of them, '
+                f'as JSON in the form {{"{ITEMS}": [{form}]}}.'
+            )
+        return (
+            "Use only facts from the text above. " * has_text
+            + f"Reply with a JSON list in the form [{form}]. {if_none}, reply with an empty list: []"
+        )
 
 
 def _quote(problem: Problem) -> str:

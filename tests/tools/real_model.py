@@ -2,7 +2,7 @@
 
     python tests/tools/real_model.py MODEL tuning|report [EARLIER_CHECKOUT]
 
-Tune the prompt on the first half only. With another checkout, its prompt is scored too. The
+Tune the prompt on the first half only. With another checkout, its `ask` is scored too. The
 documents were written for this purpose, and their rows are model-labelled.
 """
 
@@ -10,42 +10,47 @@ import json
 import shlex
 import subprocess
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
-from measure import SPARK
+from spark_cli.schema.short import from_short_syntax
 
 
-def output(command, text="", folder=None):
-    return subprocess.run(command, input=text, capture_output=True, text=True, cwd=folder).stdout
+def output(command, text, folder=None):
+    return subprocess.run(command, input=text, capture_output=True, text=True, cwd=folder)
+
+
+def fields_of(document):
+    return list(from_short_syntax(document["schema"])["properties"])
 
 
 def ways(model, earlier):
+    """Each takes a document, and gives a finished process whose stdout is JSON Lines."""
     llm = ["llm", "-n", "-m", model, "-o", "max_tokens", "250", "-o", "temperature", "0"]
 
-    def with_prompt_of(folder):
-        def read(schema, task, text):
-            command = [sys.executable, "-m", "spark_cli", "prompt", "--schema", schema, task]
-            reply = output(llm, f"{output(command, folder=folder)}\n{text}\n")
-            return output([SPARK, "extract", "--schema", schema], reply)
+    def ask(document, *flags, via=llm, folder=None):
+        command = [sys.executable, "-m", "spark_cli", "ask", "--via", shlex.join(via), *flags]
+        command += ["--one"] * (document["kind"] == "label")
+        command += ["--schema", document["schema"], document["task"]]
+        return output(command, document["text"], folder)
 
-        return read
+    def held_and_checked(document):
+        """A label is not in the text, so it can't be verbatim."""
+        flags = ["--verbatim", "."] * (document["kind"] != "label")
+        return ask(document, *flags, via=[*llm, "--schema", "{schema}"])
 
-    def ask(schema, task, text):
-        return output([SPARK, "ask", "--schema", schema, "--via", shlex.join(llm), task], text)
+    def llm_and_jq(document):
+        is_label = document["kind"] == "label"
+        flag, rows = ("--schema", ".") if is_label else ("--schema-multi", ".items[]")
+        schema = json.dumps(from_short_syntax(document["schema"]))
+        reply = output([*llm, flag, schema, document["task"]], f"{document['text']}\n\n")
+        return output(["jq", "-c", rows], reply.stdout)
 
-    def llm_and_jq(schema, task, text):
-        keys = " and ".join(json.dumps(field.split()[0]) for field in schema.split(","))
-        request = (
-            f"{task} Reply with a JSON list of objects with the keys {keys}, "
-            "or [] if there are none."
-        )
-        reply = output([*llm, "-x"], f"{request}\n\n{text}\n")
-        return output(["jq", "-c", 'if type == "array" then .[] else . end | objects'], reply)
-
+    yield "ask", ask
+    yield "ask, {schema} and --verbatim", held_and_checked
+    yield "llm --schema-multi and jq", llm_and_jq
     if earlier:
-        yield "earlier prompt", with_prompt_of(earlier)
-    yield from {"prompt": with_prompt_of(None), "ask": ask, "llm and jq": llm_and_jq}.items()
+        yield "earlier ask", lambda document: ask(document, folder=earlier)
 
 
 def key(row, fields):
@@ -61,21 +66,29 @@ def key(row, fields):
     )
 
 
+def score(document, done):
+    fields, counts, seen = fields_of(document), Counter(failed=bool(done.returncode)), set()
+    wanted = {key(row, fields) for row in document["rows"]}
+    for line in done.stdout.splitlines():
+        row = key(json.loads(line), fields)
+        counts["doubled" if row in seen else "right" if row in wanted else "wrong"] += 1
+        seen.add(row)
+    counts["missing"] = len(wanted - seen)
+    counts["wrong where none is due"] = 0 if wanted else len(seen)
+    return counts
+
+
 def main(model, half, earlier=None):
     lines = Path(__file__).with_name("documents.jsonl").read_text("utf-8").splitlines()
     documents = [document for document in map(json.loads, lines) if document["half"] == half]
     for name, read in ways(model, earlier):
-        score = Counter(right=0, wrong=0, doubled=0, missing=0)
+        totals = defaultdict(Counter)
         for document in documents:
-            fields = [field.split()[0] for field in document["schema"].split(",")]
-            wanted, seen = {key(row, fields) for row in document["rows"]}, set()
-            for line in read(document["schema"], document["task"], document["text"]).splitlines():
-                row = key(json.loads(line), fields)
-                score["doubled" if row in seen else "right" if row in wanted else "wrong"] += 1
-                score["wrong where none is due"] += not wanted and row not in seen
-                seen.add(row)
-            score["missing"] += len(wanted - seen)
-        print(name, dict(score), flush=True)
+            counts = score(document, read(document))
+            totals["all"] += counts
+            totals[document["kind"]] += counts
+        for kind, counts in totals.items():
+            print(f"{name}; {kind}: {dict(counts)}", flush=True)
 
 
 if __name__ == "__main__":
