@@ -33,7 +33,7 @@ def shell(tmp_path):
 
 @pytest.mark.parametrize(("language", "code", "expected"), EXAMPLES)
 def test_example(shell, language, code, expected):
-    for tool in re.findall(r"\b(jq|curl) ", code):
+    for tool in re.findall(r"\b(jq|curl|pdftotext) ", code):
         if not shutil.which(tool):
             pytest.skip(f"needs {tool}")
     runner = ["bash", "-e", "-o", "pipefail"] if language == "sh" else [sys.executable]
