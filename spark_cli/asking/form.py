@@ -56,8 +56,7 @@ class Form:
         elif shape.choices:
             forms = [self._of(choice, path, above, True) for choice in shape.choices]
         else:
-            types = keywords.get("type") or ("object" if shape.fields or not path else "any")
-            types = [types] if isinstance(types, str) else types
+            types = shape.types or ["object" if shape.fields or not path else "any"]
             forms = [self._of_type(name, shape, path, above) for name in types]
         return " | ".join(dict.fromkeys(forms + ["null"] * shape.is_nullable))
 

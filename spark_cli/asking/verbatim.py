@@ -18,14 +18,17 @@ Path = tuple[str, ...]
 # Over a text's letters from `_kind_of`: a word of an alphabet with capitals, a run of digits, or
 # one other character. Scripts without capitals often have no word spaces, or glue particles on.
 _UNIT = re.compile(r"(?:A[Am]*[am]*|a[am]*|0+|xm*|m+)")
-_BEFORE_COMPARING = str.maketrans("İı™®©", "Ii   ")
+_POINT = "\uff0e"
+"""Stands for a decimal point, and counts as a digit. No normalised text has it."""
+_BEFORE_COMPARING = str.maketrans("İı™®©ʼ´", "Ii     ")
 
-_NARROW = str.maketrans("，．－−–’\u00a0\u202f\u2009", ",.---'   ")
+_NARROW = str.maketrans("，．٬٫－−–’\u00a0\u202f\u2009", ",.,.---'   ")
 _RUN = re.compile(r"(?:(?<![\w.,])\.)?\d+(?:[.,']\d+)*(?:[eE][-+]?\d{1,3}(?!\w))?")
 _SPACED = re.compile(r"(?<!\d)(?<!\d[.,])(?=(\d{1,3}(?: \d{3}){1,5}(?:[.,]\d+)?)(?!\d))")
 _GROUPED = r"(\d*|[^\D0]\d{0,2}(?:[%s' ]\d{2,3})*[%s' ]\d{3})(?:[%s](\d+))?([eE].+)?"
 _NOTATIONS = [re.compile(_GROUPED % (group, group, point)) for group, point in (",.", ".,")]
-_MINUS = re.compile(r"(?P<word>\w)?(?<![-\d])-(?:[A-Z]{0,2}[$£¥€₹] ?)?\Z")
+# After these, as in 10%-20% or COVID-19, a hyphen is no sign. After other letters it may be one.
+_MINUS = re.compile(r"(?P<word>\w)?(?<![-\d%°A-Za-z])-(?:(?:[A-Z]{0,2}[$£¥€₹]|[A-Z]{3}) ?)?\Z")
 
 
 def path_in(shape: Shape, name: str) -> Path:
@@ -35,13 +38,13 @@ def path_in(shape: Shape, name: str) -> Path:
     shapes = _with_elements([shape])
     for step in path:
         known = {field: None for each in shapes for field in each.fields}
-        is_scalar = all(_types(each) and "object" not in _types(each) for each in shapes)
+        is_scalar = all(each.types and "object" not in each.types for each in shapes)
         if not step or is_scalar or (known and step not in known):
             fields = f"; it has {', '.join(known)}" if known else ""
             raise SparkError(f"--verbatim {name}: the schema has no such field{fields}")
         shapes = _with_elements([each.fields[step] for each in shapes if step in each.fields])
         shapes = shapes or [shape.child({})]
-    if all(_types(each) - {"null"} == {"boolean"} for each in shapes):
+    if all(set(each.types) - {"null"} == {"boolean"} for each in shapes):
         raise SparkError(f"--verbatim {name}: true or false can't be looked for in a text")
     return path
 
@@ -50,14 +53,9 @@ def _with_elements(shapes: list[Shape], depth: int = 8) -> list[Shape]:
     """These and their branches, with each list replaced by its elements."""
     found = []
     for shape in shapes:
-        inner = [shape.element] if "array" in _types(shape) else shape.choices
+        inner = [shape.element] if "array" in shape.types else shape.choices
         found += _with_elements(inner, depth - 1) if inner and depth else [shape]
     return found
-
-
-def _types(shape: Shape) -> set[str]:
-    types = shape.keywords.get("type", ())
-    return {types} if isinstance(types, str) else set(types)
 
 
 class Evidence:
@@ -79,22 +77,27 @@ class Evidence:
             return value in self._floats
         if not isinstance(value, str):
             return value in self._numbers
-        if not (wanted := "".join(_units(value))):
+        if re.fullmatch(r"-?(?:0|[1-9]\d*)(?:\.\d+)?", value):
+            if Decimal(value) in self._numbers:
+                return True
+            if value.startswith("-"):
+                return False
+        wanted, own_edges = _joined(value)
+        if not wanted:
             return bool(value.strip()) and value.strip() in self._text
-        # Without its punctuation, "12.50" would be found in 1,250.
-        if re.fullmatch(r"-?\d+\.\d+|-\d+", value) and Decimal(value) not in self._numbers:
-            return False
-        (letters, edges), start = self._letters, -1
+        # Digits may be grouped more finely on one side, but not differently, as 1-11 and 11-1 are.
+        inner = {at for at in range(1, len(wanted)) if wanted[at - 1 : at + 1].isdigit()}
+        (letters, edges), start, own = self._letters, -1, own_edges & inner
         while (start := letters.find(wanted, start + 1)) >= 0:
             if start in edges and start + len(wanted) in edges:
-                return True
+                found = {at for at in inner if start + at in edges}
+                if found <= own or own <= found:
+                    return True
         return False
 
     @cached_property
     def _letters(self) -> tuple[str, set[int]]:
-        """The text's units with nothing between them, and where each starts or ends."""
-        units = _units(self._text)
-        return "".join(units), set(accumulate(map(len, units), initial=0))
+        return _joined(self._text)
 
     @cached_property
     def _numbers(self) -> set[Decimal]:
@@ -119,16 +122,27 @@ def _values(
         yield at, value
 
 
-def _units(text: str) -> list[str]:
+def _joined(text: str) -> tuple[str, set[int]]:
+    """The text's units with nothing between them, and where each starts or ends."""
     text = unicodedata.normalize("NFKC", text.translate(_BEFORE_COMPARING))
+    text = re.sub(r"\d+(?:[.,]\d+)+", _as_one_unit, text)
     kinds = "".join(map(_kind_of, text))
-    return [text[unit.start() : unit.end()].casefold() for unit in _UNIT.finditer(kinds)]
+    units = [text[unit.start() : unit.end()].casefold() for unit in _UNIT.finditer(kinds)]
+    return "".join(units), set(accumulate(map(len, units), initial=0))
+
+
+def _as_one_unit(run: re.Match[str]) -> str:
+    """A decimal point is the one punctuation that counts, or 12.50 would be found in 1,250."""
+    if not (readings := _readings(run[0])):
+        return run[0]
+    whole, _, fraction = f"{max(readings):f}".partition(".")
+    return f"{whole}{_POINT}{fraction.rstrip('0')}".removesuffix(_POINT)
 
 
 @cache
 def _kind_of(character: str) -> str:
     """A for a capital, a for a small letter, 0, m for a mark, x for any other that counts."""
-    category = unicodedata.category(character)
+    category = "Nd" if character == _POINT else unicodedata.category(character)
     if category in ("Lo", "Lm", "Nl", "No", "Sc", "So") or character == "+":
         return "x"
     kinds = {"Lu": "A", "Lt": "A", "Ll": "a", "Nd": "0", "Mn": "m", "Mc": "m"}
@@ -151,9 +165,9 @@ def _numbers_in(text: str) -> Iterator[Decimal]:
             numbers += first
             yield from (number for cell in others for number in cell)
         minus = _MINUS.search(before)
-        # A hyphen after a word, as in COVID-19, may be no sign. Accounts write (5) or 5- for -5.
         if not minus or minus["word"]:
             yield from numbers
+        # Accounts write (5) or 5- for -5.
         if minus or re.match(r"-(?!\w)", after) or ("(" in before[-2:] and ")" in after):
             yield from (number.copy_negate() for number in numbers)
 

@@ -45,6 +45,11 @@ class Shape:
         """The only values that are allowed, if the schema lists them."""
         return [self.keywords["const"]] if "const" in self.keywords else self.keywords.get("enum")
 
+    @property
+    def types(self) -> list[str]:
+        types = self.keywords.get("type", [])
+        return [types] if isinstance(types, str) else types
+
     def child(self, node: Any) -> "Shape":
         return Shape(node, self._root)
 
