@@ -3,7 +3,7 @@
 `typed.py` repeats their names for type checkers, and a test keeps the two in step.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -120,6 +120,8 @@ class Options:
 
     def __post_init__(self) -> None:
         self.policy = EXTRACT if self.extract else PARSE
+        self.is_answer: Callable[[Object], bool] | None = None
+        """Whether an object is surely the model's own, however like a provider's body it looks."""
         self.anywhere = self.anywhere or self.extract
         self.raw = self.raw or self.extract or self.schema is not None
         self.repair = self.extract if self.repair is None else self.repair
@@ -172,7 +174,11 @@ class Options:
     def envelope_name(self, value: Object) -> str | None:
         """The format of a provider's body that detection missed. A transcript's line is none."""
         name = format_of(value) if self.from_ == "auto" else None
-        return None if name == "events" else name
+        return (
+            None
+            if name == "events" or (name and self.is_answer and self.is_answer(value))
+            else name
+        )
 
 
 def check_fence_name(name: str) -> None:

@@ -185,7 +185,10 @@ class Parser(Generic[T]):
         self._recorder.recall(each for each in found if not isinstance(each, Event))
 
     def _start_input(self) -> None:
-        self._source = Source(self._options.from_, self._options.anywhere, self._take, self._warn)
+        options = self._options
+        self._source = Source(
+            options.from_, options.anywhere, self._take, self._warn, options.is_answer
+        )
         self._cleaner = Cleaner(self._source.feed, self._warn_of_bad_bytes)
         self._encoder = Encoder()
 

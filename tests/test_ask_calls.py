@@ -37,6 +37,13 @@ def test_schema_is_that_of_the_whole_reply_and_the_prompt_asks_for_it():
     assert call["argv"][1] == "${file}" and '{"items": [{"n": integer}]}' in call["prompt"]
 
 
+def test_under_schema_a_bare_list_will_do_but_an_open_block_is_still_a_cut():
+    flags = ["--via", f"{VIA} {{schema}}", "--tries", 1]
+    done = ask(f"[{n(1)}]", "[]", flags=flags)
+    assert (done.records, done.code) == ([{"n": 1, "_line": 1}], 0)
+    assert ask(f"```json ; {n(1)}", flags=flags).code == 3
+
+
 def test_under_one_the_schema_is_the_records_own():
     assert numbers(ask(n(1), flags=["--via", f"{VIA} {{schema}}", "--one"])) == [1]
     assert json.loads(calls(1)[0]["argv"][0])["required"] == ["n"]
@@ -81,12 +88,21 @@ def test_a_files_bytes_count_for_resuming_but_stay_out_of_the_prompt():
         (["a;b", "--split", 9], "--split doesn't go with {file}"),
         (["a;b", "--verbatim", "n"], "--verbatim doesn't go with {file}"),
         (["a;b", *script("cat {file}")], "as code"),
+        (["a;b", *script("echo {schema}")], "sh {schema}"),
     ],
 )
 def test_a_wrong_use_of_file_costs_no_call(args, cause):
     Path("a;b").write_text("x")
     done = spark(*ASK, "--via", f"{VIA} {{file}}", *args)
     assert done.code == 2 and cause in done.stderr and not Path("calls").exists()
+
+
+def test_an_empty_file_is_not_sent_and_a_files_name_tells_of_no_limit():
+    Path("empty").touch()
+    Path("an overloaded truck").write_text("x")
+    via = shlex.join(["sh", "-c", 'echo "cannot read $1" >&2; exit 1', "sh", "{file}"])
+    done = spark(*ASK, "--via", via, "--tries", 1, "empty", "an overloaded truck")
+    assert "empty: warning: " in done.stderr and "(1 failed" in done.stderr
 
 
 def test_an_open_block_is_never_settled():
@@ -160,7 +176,8 @@ def test_a_prompt_that_is_too_long_fails_only_its_document():
 
 def test_a_limit_is_also_read_from_stdout_but_not_from_reasoning():
     via = script("test -e tried || { touch tried; echo API Error: Overloaded; exit 1; }; echo []")
-    assert ask("x", flags=[*via, "--tries", 1]).code == 0
+    done = ask("x", flags=[*via, "--tries", 1])
+    assert done.code == 0 and "waiting 1 s: sh exited with 1: API Error: Overloaded" in done.stderr
     via = script("echo 'On rate limits: retry in 2h' >&2; echo 'Error: no key' >&2; exit 1")
     assert "stays busy" not in ask("x", flags=[*via, "--tries", 1]).stderr
 

@@ -59,6 +59,29 @@ def test_parts_lose_no_text_and_keep_to_their_size(size):
     assert "".join("".join(parts).split()) == "".join(text.split()) and max(map(len, parts)) <= size
 
 
+def test_a_part_ends_at_a_heading_or_else_at_a_lines_end():
+    def parts(text, size):
+        done = spark(*ASK, "--dry-run", "--split", size, input=text)
+        return [request["prompt"].partition("\n\nCount")[0] for request in done.records]
+
+    sections = ["# One\n\nFirst.\n\n## Two\n\nShort.", "# Three\n\nA paragraph.\n\nAnother."]
+    assert parts("\n\n".join(sections), 60) == sections
+    rows = [f"**Item {k}** <a{k}@example.com> costs {k}.50" for k in range(40)]
+    assert [row for part in parts("\n".join(rows), 300) for row in part.split("\n")] == rows
+
+
+def test_a_line_that_a_file_has_lost_leaves_the_view():
+    for kept in ([1, 2, 3], [2, 3], []):
+        Path("a").write_text("".join(f"doc{k}: {n(k)}\n" for k in kept))
+        assert numbers(spark(*ASK, "--each-line", "a", *LOG)) == kept == current()
+
+
+def test_tasks_that_stand_alone_do_not_hide_each_other():
+    for k in (1, 2):
+        spark(*ASK[:-1], f"doc{k}: {n(k)}", *LOG)
+    assert current() == [1, 2]
+
+
 def test_a_dry_run_prints_the_prompts_and_touches_nothing():
     Path("a").write_text(f"doc1: {n(1)}")
     Path("r").write_text("kept")

@@ -170,6 +170,37 @@ def test_a_copy_of_the_form_is_no_record_unless_the_text_has_that_word():
         ask(model, "Go", "A ball", schema=Dog)
 
 
+@pytest.mark.parametrize(
+    ("schema", "record"),
+    [
+        ("type, message", {"type": "error", "message": "Rate limit exceeded", "line": 3}),
+        ("error, code int", {"error": "Your credit balance is too low", "code": 500}),
+        ("type, text", {"type": "text", "text": "hello"}),
+        ("type, index int", {"type": "content_block_stop", "index": 0}),
+    ],
+)
+def test_a_record_that_looks_like_a_providers_body_is_a_record(schema, record):
+    text = json.dumps(record)
+    for reply, one in [(f"[{text}]", False), (text, True), (f"Here:\n```json\n{text}\n```", True)]:
+        assert ask(Model(split(reply, 3)), "Go", schema=schema, one=one, tries=1) == [record]
+
+
+def test_a_providers_error_is_no_record_even_if_the_schema_has_that_field():
+    with pytest.raises(ExtractError, match=r"^No key"):
+        ask(Model('[{"error": {"message": "No key"}}]'), "Go", schema="error", tries=1)
+
+
+def test_a_schema_of_optional_fields_does_not_fit_just_any_object():
+    def names(reply, text="Ann"):
+        return ask(Model(reply), "Go", text, schema="name str?", verbatim="name", tries=1)
+
+    assert names('{"people": [{"name": "Ann"}, {}]}') == [{"name": "Ann"}, {}]
+    assert names('{"people": []}') == []
+    for reply in ('{"people": [{"name": "Zed"}]}', '[{"Name": "Zed"}]'):
+        with pytest.raises(ExtractError):
+            names(reply)
+
+
 def body(text, reason):
     return {"choices": [{"message": {"content": text}, "finish_reason": reason}]}
 
@@ -236,7 +267,7 @@ def test_aask_takes_an_async_call_and_an_async_stream():
 
     for call in (stream, whole, opens_stream, Model(REX)):
         assert asyncio.run(aask(call, "Go", schema=Dog)) == [Dog(name="Rex", age=3)]
-    with pytest.raises(SparkError, match="async_generator"):
+    with pytest.raises(SparkError, match="use aask"):
         ask(stream, "Go", schema=Dog)
 
 
@@ -265,6 +296,11 @@ def test_aask_takes_an_async_call_and_an_async_stream():
         ("429 Request too large on tokens per min: rate_limit_exceeded", "too long", None),
         ("Error code: 401 - Incorrect API key", None, None),
         ('File "model.py", line 429, in main', None, None),
+        ("ModuleNotFoundError: No module named 'ratelimit'", None, None),
+        ("cannot read /docs/rate-limits.pdf", None, None),
+        ("usage: model [--rate-limit N]", None, None),
+        ("Traceback (most recent call last):\n  except RateLimitError:\nNameError: x", None, None),
+        ("Traceback (most recent call last):\n  f()\nopenai.RateLimitError: x", "busy", None),
         ("Error: context deadline exceeded", None, None),
     ],
 )

@@ -10,100 +10,16 @@ This does no I/O and never waits, so the command and the Python functions all dr
 """
 
 import time
-from dataclasses import replace
-from typing import NamedTuple
 
-from ..core.verdict import Failure, judge, unreadable
-from ..errors import UnreadableInput
-from ..events import End, Event, Problem, Record, Reset, Usage
+from ..events import Problem, Usage
 from ..labels import Labels
-from ..parser import Parser
-from ..sinks.rejects import ReplyText
-from ..sinks.words import MOST_PROBLEMS, plural
-from .limits import Limit, Patience, limit_in
+from ..sinks.words import plural
+from .limits import Patience
 from .question import Question
+from .reading import Attempt, Reading
 
 _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 30
-_OPEN_BLOCK = Failure("cut", "the reply ends in an open block, so it may have been cut off")
-
-
-class CallFailure(NamedTuple):
-    error: str
-    message: str = ""
-    """What the command or the provider itself said, which may tell of a limit."""
-
-
-class Attempt(NamedTuple):
-    records: list[Record]
-    problems: list[Problem]
-    end: End
-    reply: str = ""
-    call_failed: bool = False
-    message: str = ""
-    limit: Limit | None = None
-
-    @property
-    def warnings(self) -> list[str]:
-        """Those that the error doesn't repeat."""
-        error = self.end.main_problem if self.end.exit_code else None
-        return [p.reason for p in self.problems if p.kind == "warning" and p is not error]
-
-
-class Reading:
-    """One reply, as it arrives."""
-
-    def __init__(self, question: Question, parser: Parser) -> None:
-        self._question = question
-        self._parser = parser
-        self._reply = ReplyText()
-        self._records: list[Record] = []
-        self._problems: list[Problem] = []
-        self._ends: list[End] = []
-        self._is_unreadable = False
-        parser.on_signal = self._reply.take
-
-    def feed(self, chunk: object) -> None:
-        if self._is_unreadable:
-            return
-        try:
-            self._sort(self._parser.reset() if type(chunk) is Reset else self._parser.feed(chunk))
-        except UnreadableInput as error:
-            self._give_up(error)
-
-    def finish(self, failure: CallFailure | None) -> Attempt:
-        try:
-            if not self._is_unreadable:
-                self._sort(self._parser.finish(error=failure.error if failure else None))
-        except UnreadableInput as error:
-            self._give_up(error)
-        end, reply = max(reversed(self._ends), key=lambda each: each.exit_code), str(self._reply)
-        end.counts.records = len(self._records)
-        # `llm` and `ollama run` exit 0 at the token limit. Only a closer shows that none is lost.
-        is_whole = self._question.options.one or self._question.is_wrapped
-        if end.is_block_open and not (end.cause or is_whole or reply.rstrip().endswith("]")):
-            end = replace(judge(end.counts, 0, [_OPEN_BLOCK], False, None), usage=end.usage)
-        # A provider's error may come as its body, and some commands print theirs on stdout.
-        said = [(end.error or "").removesuffix(failure.error if failure else "")]
-        if failure:
-            is_plain_text = len(reply) < 500 and not self._records and not end.counts.rejected
-            said += [failure.message, reply * is_plain_text]
-        message = " ".join(said).strip() if failure or end.cause == "error" else ""
-        limit = limit_in(message) if message else None
-        return Attempt(self._records, self._problems, end, reply, bool(failure), message, limit)
-
-    def _sort(self, events: list[Event]) -> None:
-        for event in events:
-            if isinstance(event, Record):
-                self._records.append(event)
-            elif isinstance(event, End):
-                self._ends.append(event)
-            elif isinstance(event, Problem) and len(self._problems) < MOST_PROBLEMS:
-                self._problems.append(event)
-
-    def _give_up(self, error: UnreadableInput) -> None:
-        self._is_unreadable = True
-        self._ends.append(unreadable(error, self._parser.counts))
 
 
 class Attempts:
@@ -130,10 +46,7 @@ class Attempts:
         return max(0, max(self._paused_until, self._patience.resume_at) - time.monotonic())
 
     def begin(self) -> Reading:
-        parser = Parser.with_options(self._question.options)
-        parser.label(self._labels)
-        parser.check_with(self._check)
-        return Reading(self._question, parser)
+        return Reading(self._question, self._labels, self._check, self._question.is_wrapped)
 
     def take(self, attempt: Attempt) -> None:
         self.last, end = attempt, attempt.end

@@ -41,19 +41,21 @@ class Command:
         arguments = (_PLACEHOLDER.sub(lambda m: values[m[1]], word) for word in self._words[1:])
         return [self.name, *arguments]
 
-    def refuse_paths_in_script(self, paths: list[str]) -> None:
+    def refuse_code_in_script(self, paths: list[str]) -> None:
         """In `sh -c 'cat {file}'`, a shell would run a part of a name such as `$(rm x).pdf`."""
         has_shell = any(os.path.basename(word) in _SHELLS for word in self._words)
-        is_in_script = has_shell and any(
-            re.fullmatch(r"-[a-z]*c", flag) and "file" in _PLACEHOLDER.findall(script)
-            for flag, script in pairwise(self._words)
-        )
-        for path in paths if is_in_script else ():
-            if re.search(r"[^\w./+-]", _absolute(path)):
-                raise SparkError(
-                    f"the shell in --via would read {display_name(_absolute(path))} as code; "
-                    """pass it as an argument, as in sh -c 'cat "$1"' sh {file}"""
-                )
+        for flag, script in pairwise(self._words if has_shell else ()):
+            if not re.fullmatch(r"-[a-z]*c", flag):
+                continue
+            if "'" not in self._schema:
+                script = script.replace("'{schema}'", "")
+            for name in _PLACEHOLDER.findall(script):
+                values = [self._schema] if name == "schema" else map(_absolute, paths)
+                if unsafe := next((each for each in values if re.search(r"[^\w./+-]", each)), None):
+                    raise SparkError(
+                        f"the shell in --via would read {display_name(unsafe)[:200]} as code; "
+                        f"""pass it as an argument, as in sh -c 'my-model "$1"' sh {{{name}}}"""
+                    )
 
 
 def _absolute(path: str) -> str:

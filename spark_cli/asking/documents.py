@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 from typing import Any, BinaryIO, NamedTuple
 
@@ -17,6 +17,7 @@ from ..tables.reader import Tables
 from ..utf8 import WITH_FLAG, not_in_encoding, refuse_utf16
 
 BLANK = "the document is blank, so it is not asked about"
+_LINE, _ROW = ":", ", row "
 
 
 class Document(NamedTuple):
@@ -60,15 +61,18 @@ class Layout(NamedTuple):
 class Documents:
     """With a terminal and no file, the task stands alone."""
 
-    def __init__(self, paths: list[str], layout: Layout, encoding: str | None) -> None:
+    def __init__(self, paths: list[str], layout: Layout, encoding: str | None, task: str) -> None:
         self.blank_rows = 0
-        self.whole_tables: list[tuple[str, str | None]] = []
-        """For each table file that was read to its end, how its rows' names start, and identity."""
+        self.whole_files: list[tuple[str, str | None]] = []
+        """For each file whose lines or rows have all been read: how their names start, and its
+        identity.
+        """
         self.warnings = layout.tables.warnings if layout.tables else []
         self.may_repeat_names = len(set(map(display_name, paths))) < len(paths)
         self._paths = paths
         self.layout = layout
         self._encoding = encoding
+        self._task = task
 
     def __iter__(self) -> Iterator[Document]:
         for document in self._whole_documents():
@@ -79,7 +83,7 @@ class Documents:
 
     def _whole_documents(self) -> Iterator[Document]:
         if not (self._paths or self.layout.tables) and os.isatty(STDIN):
-            yield Document("the task", "", Labels(), Labels(), is_piped=True)
+            yield from self._identified([Document("the task", "", Labels(), Labels())], "-")
             return
         for path in self._paths or ["-"]:
             name = display_name(path)
@@ -90,12 +94,24 @@ class Documents:
                     continue
                 with open_input(path) as file, naming("read", name):
                     if tables := self.layout.tables:
-                        documents = self._rows(tables, file, path, own_name)
+                        documents = self._rows(tables, file, name, own_name)
                     else:
                         documents = self._texts(file, name, own_name)
-                    yield from _identified(documents, path)
+                    yield from self._identified(documents, path)
             except SparkError as error:
                 yield _unread(name, Labels().add(file=own_name), str(error))
+
+    def _identified(self, documents: Iterable[Document], path: str) -> Iterator[Document]:
+        if is_pipe(path):
+            for each in documents:
+                content = dumps([each.text or self._task, each.labels.columns])
+                yield each._replace(identity=_hash(content), is_piped=True)
+            return
+        identity = _identity_of_name(path)
+        yield from (each._replace(identity=identity) for each in documents)
+        if self.layout.tables or self.layout.each_line:
+            start = display_name(path) + (_ROW if self.layout.tables else _LINE)
+            self.whole_files.append((start, identity))
 
     def _texts(self, file: BinaryIO, name: str, own_name: str | None) -> Iterator[Document]:
         assert isinstance(file, io.BufferedReader)
@@ -109,7 +125,7 @@ class Documents:
                 if not each_line:
                     yield self._text(name, text, Labels().add(own_name))
                 elif text.strip():
-                    yield self._text(f"{name}:{number}", text, Labels().add(own_name, number))
+                    yield self._text(f"{name}{_LINE}{number}", text, Labels().add(own_name, number))
         except UnicodeError:
             raise not_in_encoding(self._encoding) from None
 
@@ -117,16 +133,15 @@ class Documents:
         try:
             text.encode()
         except UnicodeEncodeError:
-            return _unread(name, labels, str(not_in_encoding(self._encoding)))
+            advice = "; for a photo or a PDF, put {file} in --via" * (not self.layout.each_line)
+            return _unread(name, labels, f"{not_in_encoding(self._encoding)}{advice}")
         return Document(name, text.strip("\n"), labels, labels)
 
     def _rows(
-        self, tables: Tables, file: BinaryIO, path: str, own_name: str | None
+        self, tables: Tables, file: BinaryIO, table: str, own_name: str | None
     ) -> Iterator[Document]:
-        table = display_name(path)
-        prefix = f"{table}, row "
         for number, row in enumerate(tables.rows(chunks(file, table), table, False), 1):
-            name, source = f"{prefix}{number}", row.as_source(own_name)
+            name, source = f"{table}{_ROW}{number}", row.as_source(own_name)
             texts = {field.name: _as_text(field.find(row.cells)[1]) for field in tables.fields}
             is_one = len(texts) == 1
             shown = [
@@ -142,24 +157,12 @@ class Documents:
                 yield _damaged(name, source, "the row is still damaged", number)
             else:
                 self.blank_rows += 1
-        if not is_pipe(path):
-            self.whole_tables.append((prefix, _identity_of_name(path)))
 
 
 def is_pipe(path: str) -> bool:
     """Whether the path may give something else each time, as `-` and `<(command)` do."""
     is_descriptor = re.fullmatch(r"-|/dev/stdin|/(?:dev|proc/\w+)/fd/\d+", path)
     return bool(is_descriptor) or not os.path.isfile(path)
-
-
-def _identified(documents: Iterator[Document], path: str) -> Iterator[Document]:
-    if is_pipe(path):
-        return (
-            each._replace(identity=_hash(dumps([each.text, each.labels.columns])), is_piped=True)
-            for each in documents
-        )
-    identity = _identity_of_name(path)
-    return (each._replace(identity=identity) for each in documents) if identity else documents
 
 
 def _identity_of_name(path: str) -> str | None:
@@ -179,6 +182,8 @@ def _by_path(path: str) -> Document:
         for chunk in chunks(file, name):
             content.update(chunk)
     labels, identity = Labels().add(name), _identity_of_name(path)
+    if not os.path.getsize(path):
+        return Document(name, "", labels, labels, identity=identity)
     return Document(
         name, "", labels, labels, identity=identity, path=path, file_hash=content.hexdigest()
     )
@@ -187,9 +192,12 @@ def _by_path(path: str) -> Document:
 def _parts(document: Document, size: int) -> Iterator[Document]:
     texts = [document.text]
     if len(document.text) > size:
-        from semantic_text_splitter import MarkdownSplitter
+        from semantic_text_splitter import TextSplitter
 
-        texts = MarkdownSplitter(size).chunks(document.text) or texts
+        # It cuts first where there are most line breaks, so each heading borrows some. Its
+        # MarkdownSplitter would cut a line at `**` or `<a@b>` sooner than at the line's end.
+        marked = re.sub(r"(?m)^(?=#{1,6} )", "\r\r\r", document.text.replace("\r", "\n"))
+        texts = [text.replace("\r", "") for text in TextSplitter(size).chunks(marked)] or texts
     for number, text in enumerate(texts, 1):
         labels, source = document.labels.of_part(number), document.source.of_part(number)
         part = document._replace(text=text, labels=labels, source=source)

@@ -12,9 +12,10 @@ from ..errors import ExtractError, SparkError
 from ..jsonio import Object
 from ..labels import Labels
 from ..streaming import as_chunks
-from .attempts import Attempts, CallFailure
+from .attempts import Attempts
 from .limits import Patience
 from .question import Question
+from .reading import CallFailure
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm, Unpack
@@ -55,7 +56,10 @@ def ask(call: Call, task: str, text: str = "", **options: Any) -> list[Any]:
         time.sleep(attempts.seconds_to_wait)
         reading, error = attempts.begin(), None
         try:
-            for chunk in as_chunks(call(attempts.prompt)):
+            reply: object = call(attempts.prompt)
+            if isinstance(reply, Awaitable | AsyncIterable) and not isinstance(reply, Iterable):
+                raise SparkError("the call is async, so use aask")
+            for chunk in as_chunks(reply):
                 reading.feed(chunk)
         except Exception as raised:
             error = raised
@@ -137,7 +141,7 @@ def _attempts(
         raise SparkError(f"the text must be a str, not {type(text).__name__}")
     question = Question(
         task,
-        [verbatim] if isinstance(verbatim, str) else verbatim,
+        [verbatim] if isinstance(verbatim, str) else verbatim or (),
         schema=schema,
         one=one,
         unique=unique,

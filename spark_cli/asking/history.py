@@ -9,13 +9,13 @@ from ..events import Counts, End, Event, Problem, Record, Start
 from ..jsonio import dumps
 from ..sinks.log import Log
 from ..sinks.stored import RunEnd, Stored, read_stored
-from .attempts import Attempt
 from .documents import Document, name_of_part
 from .question import Question
+from .reading import Attempt
 
 Key = tuple[str, str | None]
 """A document's name and identity. `spark current` shows the latest run of each."""
-_LOST_WARNING = "its reply had a warning, which the log only counts"
+_LOST_WARNING = "its reply had a warning, perhaps of a cut, so rows may be missing"
 
 
 class Digests:
@@ -118,14 +118,14 @@ class History:
                 return recalled
         return None
 
-    def retire(self, whole_tables: list[Key]) -> None:
+    def retire(self, whole_files: list[Key]) -> None:
         """At the end of a run, an empty turn takes out of the current view each part that a
-        document has lost, and each row that a table has. They would show twice once they move.
+        document has lost, and each line or row that a file has. One that moved would show twice.
         """
         replaced, events = self._replaced | self._replaced_in_pipes(), list[Event]()
+        files = set(whole_files)
         for (name, identity), run in self._unvisited.items():
-            is_row = any(name.startswith(start) and identity == of for start, of in whole_tables)
-            if is_row or run.whole in replaced:
+            if (run.whole[0].rstrip("0123456789"), identity) in files or run.whole in replaced:
                 turn = os.urandom(16).hex()
                 events.append(Start(turn, "raw", document=name, digest="", identity=identity))
                 events.append(End("completed", None, Counts()))

@@ -31,7 +31,8 @@ _LIMITS: list[tuple[Limit, str]] = [
     ("quota", rf"^(?!.*(?:{_SAYS_WHEN})).*exceeded your current quota"),
     (
         "busy",
-        r"rate.?limit|too many requests|overloaded|resource.(?:has been )?exhausted|throttl"
+        r"rate[ _-]limit|ratelimit(?:error|exceeded)|too many requests|overloaded|throttl"
+        r"|resource.(?:has been )?exhausted"
         r"|exceeded your current quota|server (?:is )?busy|service.?unavailable|high demand"
         r"|(?:at|over) capacity|" + _STATUS % "429|503|529",
     ),
@@ -42,7 +43,9 @@ _SECONDS = {"ms": 0.001, "milli": 0.001, "s": 1, "m": 60, "h": 3600}
 
 
 def limit_in(message: str) -> Limit | None:
-    text = " ".join(message.lower().split())
+    """The words of a traceback's code, a path, a URL or a flag don't count."""
+    text = re.sub(r"(?m)^(?:traceback .*)(?:\n[ \t].*)*", "", message.lower())
+    text = " ".join(re.sub(r"(?<![\w/])(?:https?:/|\.{0,2}/|--)[\w./%-]+", "", text).split())
     return next((limit for limit, pattern in _LIMITS if re.search(pattern, text)), None)
 
 

@@ -14,8 +14,8 @@ from contextlib import suppress
 
 from ..errors import SparkError
 from ..sinks.words import one_line
-from .attempts import CallFailure
 from .command import Command
+from .reading import CallFailure
 
 _MOST_STDERR = 1 << 16
 _MOST_MESSAGE = 2000
@@ -64,6 +64,7 @@ class Model:
         text = _as_shown(stderr)[-_MOST_MESSAGE:]
         # What comes before the error may be the model's reasoning, which can be about anything.
         error = re.split(r"(?im)^(?=error\b)", text)[-1]
+        error = error.replace(os.path.basename(path), "") if path else error
         return CallFailure(f"{name} {how}{': ' * bool(text)}{one_line(text)}", error)
 
     def stop(self) -> None:

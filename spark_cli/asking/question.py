@@ -1,6 +1,7 @@
 """What is asked of each document: the words for the model, and what makes a record good."""
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from typing import Any
 
 from ..errors import SparkError
@@ -21,10 +22,19 @@ class Question:
     ) -> None:
         self.task = task
         self.is_wrapped = is_held and not options.get("one")
-        self.options = Options(extract=True, items=ITEMS if self.is_wrapped else None, **options)
+        self.options = Options(extract=True, **options)
         if not self.options.schema:
             raise SparkError("ask needs --schema, such as --schema 'vendor, total float'")
         self.schema = self.options.schema
+        self._fields = {
+            name: field
+            for shape in (*self.schema.shape.choices, self.schema.shape)
+            for name, field in shape.fields.items()
+        }
+        self.options.is_answer = self._is_answer
+        self.wrapped_options = copy(self.options)
+        """The options for a reply whose list is inside an object."""
+        self.wrapped_options.items = ITEMS
         self.verbatim = sorted({path_in(self.schema.shape, name) for name in verbatim})
         self._form = Form(self.schema.shape)
         self._request = f"{task}\n{self._how_to_reply(has_text=True)}\n"
@@ -57,14 +67,24 @@ class Question:
         evidence = Evidence(text)
 
         def faults(record: Object) -> list[str]:
+            is_foreign = record and self._fields and self._fields.keys().isdisjoint(record)
+            if is_foreign and not self.schema.shape.element.keywords:  # All fields are optional.
+                return ["it has none of the schema's fields"]
             if self._copies_form(record) and "string" not in f"{self.task}{text}".lower():
                 return ["this is only the form from the prompt"]
             return evidence.faults(record, self.verbatim) if self.verbatim else []
 
         return faults
 
+    def _is_answer(self, value: Object) -> bool:
+        """Records about errors look like a provider's errors, but have the fields that are due."""
+        known = [name for name in value if name in self._fields]
+        return 2 * len(known) > len(value) and not any(
+            isinstance(value[name], dict) and "string" in self._fields[name].types for name in known
+        )
+
     def _copies_form(self, record: Object) -> bool:
-        fields = self.schema.shape.fields
+        fields = self._fields
         are_blanks = [
             value in ("string", f"<{name}>")
             for name, value in record.items()
@@ -91,9 +111,8 @@ class Question:
                 f'{if_none}, reply with {{"{ITEMS}": []}}. Otherwise reply with all of them, '
                 f'as JSON in the form {{"{ITEMS}": [{form}]}}.'
             )
-        return (
-            "Use only facts from the text above. " * has_text
-            + f"Reply with a JSON list in the form [{form}]. {if_none}, reply with an empty list: []"
+        return "Use only facts from the text above. " * has_text + (
+            f"Reply with a JSON list in the form [{form}]. {if_none}, reply with an empty list: []"
         )
 
 

@@ -11,8 +11,8 @@ from ..sinks.tally import Tally
 from ..sinks.views import View
 from ..sinks.words import MOST_PROBLEMS, Total, one_line, plural
 from ..tables.columns import Clashes
-from .attempts import Attempt
 from .documents import Document, Documents
+from .reading import Attempt
 
 _SECONDS_BETWEEN_ROWS = 10
 """Without a terminal, a table's progress takes a line no more often than this."""

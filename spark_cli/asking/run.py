@@ -11,12 +11,13 @@ from ..events import Counts, End, Event, Problem, Record, Start
 from ..jsonio import dumps
 from ..labels import Labels
 from ..sinks.log import Log
-from .attempts import Attempt, Attempts
+from .attempts import Attempts
 from .documents import BLANK, Document
 from .history import Digests, History
 from .limits import PATIENCE, Patience
 from .model import Model, Stopped
 from .question import Question
+from .reading import Attempt
 from .report import Outcome, Report
 
 _MOST_AHEAD = 256

@@ -100,16 +100,17 @@ def ask(
     command = Command(via if via is not None else os.environ.get("SPARK_VIA") or "llm")
     if command.takes_file:
         _check_files(paths, field=field, each_line=each_line, split=split, verbatim=verbatim)
-        command.refuse_paths_in_script(paths)
     checked = [clean(name) for name in verbatim or ()]
     question = Question(clean(task), checked, command.takes_schema, **options)
     command.set_schema(schema_of_reply(question.schema.document, question.options.one))
+    command.refuse_code_in_script(paths)
     digests = Digests(question, is_table=bool(field))
 
     def read_documents(header: Header) -> Documents:
         names = [clean(name) for name in field or ()]
         tables = Tables(names, encoding, Columns(header), len(paths) or 1) if names else None
-        return Documents(paths, Layout(each_line, tables, command.takes_file, split), encoding)
+        layout = Layout(each_line, tables, command.takes_file, split)
+        return Documents(paths, layout, encoding, question.task)
 
     has_files = not field and any(path != "-" for path in paths)
     labels = Labels().add("" if has_files else None, 0 if each_line else None)
@@ -136,7 +137,7 @@ def ask(
         with finishing(stdout, view, report.finish):
             Run(question, tries, model, digests, report, logbook, history).ask_all(documents, jobs)
             if history and not report.gave_up:
-                history.retire(documents.whole_tables)
+                history.retire(documents.whole_files)
     return exit_code_of(report.codes)
 
 

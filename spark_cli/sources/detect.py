@@ -4,6 +4,7 @@ Each detector is given the same growing buffer, and returns None until it can te
 """
 
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import Literal
 
@@ -40,9 +41,13 @@ _LINE_END = re.compile(rb"[\r\n]")
 
 
 class Detector:
-    """`eager`: a bare JSON reply is wanted, so it must not wait for its first value to end."""
+    """`eager`: a bare JSON reply is wanted, so it must not wait for its first value to end.
 
-    def __init__(self, eager: bool) -> None:
+    An object that `is_answer` accepts is no envelope.
+    """
+
+    def __init__(self, eager: bool, is_answer: Callable[[Object], bool] | None = None) -> None:
+        self._is_answer = is_answer
         self.held = bytearray()
         self._eager = eager
         self._start = 0
@@ -61,7 +66,7 @@ class Detector:
         if start == len(held):
             return "text" if final else None
         if held[start] in b"{[":
-            self._json = self._json or _Json(self._eager)
+            self._json = self._json or _Json(self._eager, self._is_answer)
             return self._json.judge(held, start, final)
         head, limit = bytes(held[start : start + 14]).lower(), start + _MOST_PREAMBLE
         if head.startswith(
@@ -130,8 +135,9 @@ def _role_of(line: bytes) -> Literal["stream", "preamble", "unknown", "text"] | 
 class _Json:
     """Judges by the first object: by its first member if that is enough, or else by all of it."""
 
-    def __init__(self, eager: bool) -> None:
+    def __init__(self, eager: bool, is_answer: Callable[[Object], bool] | None) -> None:
         self._eager = eager
+        self._is_answer = is_answer
         self._value = bytearray()
         self._walker = Walker()
 
@@ -153,7 +159,9 @@ class _Json:
             value = (
                 _object_in(bytes(self._value[: self._walker.pos])) if verdict == "whole" else None
             )
-        return "stream" if value and is_envelope(value) else "text"
+        if not (value and is_envelope(value)):
+            return "text"
+        return "text" if self._is_answer and self._is_answer(value) else "stream"
 
 
 def _object_in(text: bytes) -> Object | None:

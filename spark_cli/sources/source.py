@@ -43,13 +43,14 @@ class Source:
         anywhere: bool,
         send: Callable[[Signal], None],
         warn: Callable[[int, str], None],
+        is_answer: Callable[[Object], bool] | None = None,
     ) -> None:
         if name not in NAMES:
             raise SparkError(f"--from takes one of {', '.join(NAMES)}, not {name!r}")
         self._send = send
         self._warn = warn
         self._anywhere = anywhere
-        self._detector = Detector(eager=anywhere)
+        self._detector = Detector(anywhere, is_answer)
         self._text = _PlainText(send)
         self._sent = 0
         """How much of what the detector holds has gone out as text."""

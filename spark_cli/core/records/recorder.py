@@ -164,8 +164,13 @@ class Recorder:
     def _check(self, schema: "Schema", found: _Fitting) -> None:
         options, (value, line, written, size, tool, _) = self._options, found
         fit = schema.check(value, options.repair)
+        faults, is_field = fit.faults, False
+        if self.faults_of and not faults:
+            faults = self.faults_of(value if options.validated else fit.data)
+            is_field = not value.keys().isdisjoint(schema.fields)
         if (
-            fit.faults
+            faults
+            and not is_field
             and options.policy.opens_wrappers
             and options.repair
             and (inner := schema.unwrap(value)) is not None
@@ -179,13 +184,12 @@ class Recorder:
             self.said_none |= not inner
             for record in inner:
                 self._check(schema, _Fitting(record, line, None, size, tool))
-        elif fit.faults:
+        elif faults:
             self.clues.add("repair")
             self.clues.add_lists_in(value)
             self.clues.add_objects_in(value)
-            self._reject(found, list(fit.faults))
-        elif faults := self.faults_of and self.faults_of(value if options.validated else fit.data):
-            self._reject(found, faults)
+            text = excerpt(written or dumps(value))
+            self._report(Problem("invalid", line, faults[0], text, value, list(faults)))
         else:
             if fit.mends:
                 self._report(
@@ -199,10 +203,6 @@ class Recorder:
                 )
             written = written if fit.data is value else None
             self._keep(_Fitting(fit.data, line, written, size, tool, fit.instance))
-
-    def _reject(self, found: _Fitting, faults: list[str]) -> None:
-        text = excerpt(found.written or dumps(found.value))
-        self._report(Problem("invalid", found.line, faults[0], text, found.value, faults))
 
     def _keep(self, found: _Fitting) -> None:
         if not self._options.one:
