@@ -12,6 +12,7 @@ from ..errors import SparkError
 from ..jsonio import Object, dumps
 from ..schema.check import MOST_FAULTS, fault_at
 from ..schema.shape import Shape
+from .amounts import numbers_in, readings
 
 Path = tuple[str, ...]
 
@@ -21,14 +22,6 @@ _UNIT = re.compile(r"(?:A[Am]*[am]*|a[am]*|0+|xm*|m+)")
 _POINT = "\uff0e"
 """Stands for a decimal point, and counts as a digit. No normalised text has it."""
 _BEFORE_COMPARING = str.maketrans("İı™®©ʼ´", "Ii     ")
-
-_NARROW = str.maketrans("，．٬٫－−–’\u00a0\u202f\u2009", ",.,.---'   ")
-_RUN = re.compile(r"(?:(?<![\w.,])\.)?\d+(?:[.,']\d+)*(?:[eE][-+]?\d{1,3}(?!\w))?")
-_SPACED = re.compile(r"(?<!\d)(?<!\d[.,])(?=(\d{1,3}(?: \d{3}){1,5}(?:[.,]\d+)?)(?!\d))")
-_GROUPED = r"(\d*|[^\D0]\d{0,2}(?:[%s' ]\d{2,3})*[%s' ]\d{3})(?:[%s](\d+))?([eE].+)?"
-_NOTATIONS = [re.compile(_GROUPED % (group, group, point)) for group, point in (",.", ".,")]
-# After these, as in 10%-20% or COVID-19, a hyphen is no sign. After other letters it may be one.
-_MINUS = re.compile(r"(?P<word>\w)?(?<![-\d%°A-Za-z])-(?:(?:[A-Z]{0,2}[$£¥€₹]|[A-Z]{3}) ?)?\Z")
 
 
 def path_in(shape: Shape, name: str) -> Path:
@@ -101,7 +94,7 @@ class Evidence:
 
     @cached_property
     def _numbers(self) -> set[Decimal]:
-        return set(_numbers_in(self._text.translate(_NARROW)))
+        return set(numbers_in(self._text))
 
     @cached_property
     def _floats(self) -> set[float]:
@@ -133,9 +126,9 @@ def _joined(text: str) -> tuple[str, set[int]]:
 
 def _as_one_unit(run: re.Match[str]) -> str:
     """A decimal point is the one punctuation that counts, or 12.50 would be found in 1,250."""
-    if not (readings := _readings(run[0])):
+    if not (numbers := readings(run[0])):
         return run[0]
-    whole, _, fraction = f"{max(readings):f}".partition(".")
+    whole, _, fraction = f"{max(numbers):f}".partition(".")
     return f"{whole}{_POINT}{fraction.rstrip('0')}".removesuffix(_POINT)
 
 
@@ -148,33 +141,3 @@ def _kind_of(character: str) -> str:
     kinds = {"Lu": "A", "Lt": "A", "Ll": "a", "Nd": "0", "Mn": "m", "Mc": "m"}
     is_variation_selector = "\ufe00" <= character <= "\ufe0f"
     return " " if is_variation_selector else kinds.get(category, " ")
-
-
-def _numbers_in(text: str) -> Iterator[Decimal]:
-    """Every number that the text can be read to have. `1,299` is both 1299 and 1.299."""
-    spans = [run.span() for run in _RUN.finditer(text)]
-    for start, end in spans + [run.span(1) for run in _SPACED.finditer(text)]:
-        run, before, after = text[start:end], text[max(0, start - 6) : start], text[end : end + 2]
-        numbers = _readings(run)
-        is_in_csv = re.search(r"\S,-?\Z", before) or re.match(r",\S", after)
-        if is_in_csv or not numbers:  # Such as 1,2,3 or 31.01.2000.
-            first, *others = [
-                _readings(cell) or [Decimal(digits) for digits in re.findall(r"\d+", cell)]
-                for cell in run.split(",")
-            ]
-            numbers += first
-            yield from (number for cell in others for number in cell)
-        minus = _MINUS.search(before)
-        if not minus or minus["word"]:
-            yield from numbers
-        # Accounts write (5) or 5- for -5.
-        if minus or re.match(r"-(?!\w)", after) or ("(" in before[-2:] and ")" in after):
-            yield from (number.copy_negate() for number in numbers)
-
-
-def _readings(run: str) -> list[Decimal]:
-    matches = filter(None, (notation.fullmatch(run) for notation in _NOTATIONS))
-    return [
-        Decimal(re.sub(r"\D", "", whole) + f".{fraction or ''}{exponent or ''}")
-        for whole, fraction, exponent in (match.groups() for match in matches)
-    ]
