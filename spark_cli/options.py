@@ -174,11 +174,9 @@ class Options:
     def envelope_name(self, value: Object) -> str | None:
         """The format of a provider's body that detection missed. A transcript's line is none."""
         name = format_of(value) if self.from_ == "auto" else None
-        return (
-            None
-            if name == "events" or (name and self.is_answer and self.is_answer(value))
-            else name
-        )
+        if name and self.is_answer and self.is_answer(value):
+            return None
+        return None if name == "events" else name
 
 
 def check_fence_name(name: str) -> None:

@@ -165,8 +165,9 @@ def test_a_run_that_cannot_go_on_stops_and_counts_what_is_left(message, why):
 
 
 def test_a_run_that_has_given_up_does_not_read_a_pipe_for_ever():
-    done = shell("yes | spark ask --schema n --each-line --tries 1 --via false Go")
-    assert ", over " in done.stderr and " never asked" in done.stderr
+    for _ in range(2):
+        done = shell("yes | spark ask --schema n --each-line --tries 1 --via false --log log Go")
+        assert ", over " in done.stderr and " never asked" in done.stderr
 
 
 def test_a_prompt_that_is_too_long_fails_only_its_document():

@@ -92,16 +92,17 @@ class History:
         self._piped: dict[str, str | None] = {}
         """The identity of what this run has had through a pipe, by its name."""
 
-    def __bool__(self) -> bool:
-        return bool(self._latest)
+    @property
+    def has_settled(self) -> bool:
+        return bool(self._clean)
 
     def has_failed(self, document: Document) -> bool:
         latest = self._latest.get((document.name, document.identity))
         return bool(latest and not latest.is_clean)
 
     def recall(self, document: Document) -> Recalled | None:
-        """The settled result. It may be another's, as when a line has moved or a file has been
-        renamed. A row's records come without its columns.
+        """The settled result, if there is one. It may be another's, as when a line has moved or a
+        file has been renamed. A row's records come without its columns.
         """
         self._unvisited.pop(key := (document.name, document.identity), None)
         self._replaced.add(whole := _whole(*key, document.part))

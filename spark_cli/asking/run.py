@@ -96,8 +96,9 @@ class Run:
 
     def _has_counted_enough(self) -> bool:
         """A pipe may never end. With a history, it may still have settled documents to print."""
-        has_given_up = self._closed.is_set() and not self._history
-        return has_given_up and time.monotonic() - self._closed_at > _SECONDS_TO_COUNT
+        if self._history and self._history.has_settled:
+            return False
+        return self._closed.is_set() and time.monotonic() - self._closed_at > _SECONDS_TO_COUNT
 
     def _work(self, number: int, document: Document) -> None:
         try:

@@ -121,7 +121,8 @@ def ask(
         logbook = history = None
         if log is not None and (not dry_run or os.path.isfile(log)):
             logbook = stack.enter_context(Log(log))
-            history = History(logbook, question, digests, torn_line_reporter(log, quiet))
+            if os.path.getsize(log):  # A history notes each document, which takes memory.
+                history = History(logbook, question, digests, torn_line_reporter(log, quiet))
         if dry_run:
             from ..asking.dry_run import print_prompts
 
