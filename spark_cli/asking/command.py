@@ -35,8 +35,6 @@ class Command:
         self._schema = dumps(schema).decode()
 
     def words(self, path: str | None) -> list[str]:
-        if not (self.takes_schema or self.takes_file):
-            return self._words
         values = {"schema": self._schema, "file": _absolute(path) if path else ""}
         arguments = (_PLACEHOLDER.sub(lambda m: values[m[1]], word) for word in self._words[1:])
         return [self.name, *arguments]

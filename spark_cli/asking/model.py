@@ -111,8 +111,7 @@ class Model:
                 left_at = time.monotonic()
             if left_at is None and deadline and time.monotonic() > deadline:
                 return None
-            ready = waiting.poll(100)
-            for descriptor, _ in ready:
+            for descriptor, _ in waiting.poll(100):
                 if descriptor == stdin:
                     try:
                         unsent = unsent[os.write(stdin, unsent[: select.PIPE_BUF]) :]

@@ -37,13 +37,12 @@ class Question:
         self.wrapped_options.items = ITEMS
         self.verbatim = sorted({path_in(self.schema.shape, name) for name in verbatim})
         self._form = Form(self.schema.shape)
-        self._request = f"{task}\n{self._how_to_reply(has_text=True)}\n"
+        self._after_text = f"{task}\n{self._how_to_reply(has_text=True)}\n"
+        self._alone = f"{task}\n{self._how_to_reply(has_text=False)}\n"
 
     def prompt(self, text: str) -> str:
         """The text comes first: a small model that reads it last tends to go on writing it."""
-        if text:
-            return f"{text}\n\n{self._request}"
-        return f"{self.task}\n{self._how_to_reply(has_text=False)}\n"
+        return f"{text}\n\n{self._after_text}" if text else self._alone
 
     def correction(self, text: str, reply: str, problems: Iterable[Problem]) -> str:
         """The prompt after a reply that was rejected."""

@@ -102,7 +102,8 @@ def ask(
         _check_files(paths, field=field, each_line=each_line, split=split, verbatim=verbatim)
     checked = [clean(name) for name in verbatim or ()]
     question = Question(clean(task), checked, command.takes_schema, **options)
-    command.set_schema(schema_of_reply(question.schema.document, question.options.one))
+    if command.takes_schema:
+        command.set_schema(schema_of_reply(question.schema.document, question.options.one))
     command.refuse_code_in_script(paths)
     digests = Digests(question, is_table=bool(field))
 
