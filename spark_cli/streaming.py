@@ -106,9 +106,7 @@ def astream(chunks: AsyncIterable[object] | Reply, **options: Any) -> AsyncItera
         for event in parser.finish():
             yield event
 
-    return events(
-        aiter(chunks) if isinstance(chunks, AsyncIterable) else _as_async(as_chunks(chunks))
-    )
+    return events(as_async_chunks(chunks))
 
 
 @overload
@@ -159,6 +157,10 @@ def as_chunks(chunks: Any) -> Iterable[object]:
     """A whole reply is its own only chunk."""
     is_whole = chunks is None or isinstance(chunks, str | bytes | bytearray) or is_payload(chunks)
     return [chunks] if is_whole or not isinstance(chunks, Iterable) else chunks
+
+
+def as_async_chunks(chunks: Any) -> AsyncIterator[object]:
+    return aiter(chunks) if isinstance(chunks, AsyncIterable) else _as_async(as_chunks(chunks))
 
 
 async def _as_async(chunks: Iterable[object]) -> AsyncIterator[object]:

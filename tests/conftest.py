@@ -1,6 +1,7 @@
 import compileall
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -19,3 +20,8 @@ def pytest_sessionstart(session):
     """Hundreds of tests start the command, so compile it once, even where Python wouldn't."""
     if not hasattr(session.config, "workerinput"):
         compileall.compile_dir(session.config.rootpath / "spark_cli", quiet=1)
+
+
+@pytest.fixture
+def in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

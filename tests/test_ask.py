@@ -18,10 +18,7 @@ from terminal import Terminal, until
 VIA = shlex.join([sys.executable, "-S", str(TESTS / "scripted_model.py")])
 ASK = ("ask", "--schema", "n int", "--via", VIA, "Count")
 
-
-@pytest.fixture(autouse=True)
-def in_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_a_new_folder")
 
 
 def n(number):

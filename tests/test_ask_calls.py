@@ -11,10 +11,7 @@ from model_server import model_server
 from support import PATH, rows, shell, spark
 from test_ask import ASK, VIA, ask, calls, n, numbers
 
-
-@pytest.fixture(autouse=True)
-def in_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_a_new_folder")
 
 
 def script(text):

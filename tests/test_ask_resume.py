@@ -12,10 +12,7 @@ from test_rows import lines
 
 LOG = ("--log", "log")
 
-
-@pytest.fixture(autouse=True)
-def in_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_a_new_folder")
 
 
 def current():

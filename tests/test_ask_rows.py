@@ -9,10 +9,7 @@ from terminal import Terminal
 from test_ask import ASK, VIA, calls, n
 from test_rows import as_csv, lines
 
-
-@pytest.fixture(autouse=True)
-def in_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_a_new_folder")
 
 
 def ask(table, *flags):

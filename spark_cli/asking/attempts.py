@@ -58,7 +58,7 @@ class Attempts:
         if attempt.limit == "busy":
             self.is_over = not self._patience.bear(attempt.message)
             return
-        if not attempt.message and not attempt.call_failed:
+        if attempt.has_worked:
             self._patience.renew()
         self._tries_left -= 1
         if not end.exit_code or attempt.limit or not self._tries_left:

@@ -181,12 +181,11 @@ def _by_path(path: str) -> Document:
     with open_input(path) as file:
         for chunk in chunks(file, name):
             content.update(chunk)
-    labels, identity = Labels().add(name), _identity_of_name(path)
+    labels = Labels().add(name)
+    blank = Document(name, "", labels, labels, identity=_identity_of_name(path))
     if not os.path.getsize(path):
-        return Document(name, "", labels, labels, identity=identity)
-    return Document(
-        name, "", labels, labels, identity=identity, path=path, file_hash=content.hexdigest()
-    )
+        return blank
+    return blank._replace(path=path, file_hash=content.hexdigest())
 
 
 def _parts(document: Document, size: int) -> Iterator[Document]:

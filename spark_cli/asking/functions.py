@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 from ..errors import ExtractError, SparkError
 from ..jsonio import Object
 from ..labels import Labels
-from ..streaming import as_chunks
+from ..streaming import as_async_chunks, as_chunks
 from .attempts import Attempts
 from .limits import Patience
 from .question import Question
@@ -109,13 +109,8 @@ async def aask(call: AsyncCall, task: str, text: str = "", **options: Any) -> li
         reading, error = attempts.begin(), None
         try:
             reply = call(attempts.prompt)
-            reply = await reply if isawaitable(reply) else reply
-            if isinstance(reply, AsyncIterable):
-                async for chunk in reply:
-                    reading.feed(chunk)
-            else:
-                for chunk in as_chunks(reply):
-                    reading.feed(chunk)
+            async for chunk in as_async_chunks(await reply if isawaitable(reply) else reply):
+                reading.feed(chunk)
         except Exception as raised:
             error = raised
         attempts.take(reading.finish(_failure(error)))

@@ -34,6 +34,11 @@ class Attempt(NamedTuple):
     limit: Limit | None = None
 
     @property
+    def has_worked(self) -> bool:
+        """The model has replied, however badly: neither the call nor the provider failed."""
+        return not (self.call_failed or self.message)
+
+    @property
     def warnings(self) -> list[str]:
         """Those that the error doesn't repeat."""
         error = self.end.main_problem if self.end.exit_code else None

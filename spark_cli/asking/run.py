@@ -171,7 +171,7 @@ class Run:
             failure = self._model.ask(attempts.prompt, document.path, reading.feed)
             resume_at, attempt = self._patience.resume_at, reading.finish(failure)
             attempts.take(attempt)
-            if not (self._has_worked or failure or attempt.message):
+            if attempt.has_worked and not self._has_worked:
                 self._has_worked = True
                 self._may_go_on.set()
             if attempt.limit == "busy" and resume_at < time.monotonic() and not attempts.is_over:

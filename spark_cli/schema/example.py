@@ -58,8 +58,8 @@ class _Maker:
             )
             return self.value(choice, name, above | shape.sources, depth + 1)
         above |= shape.sources
-        kinds = keywords.get("type") or ("object" if shape.fields or shape.required else "string")
-        kind = kinds if isinstance(kinds, str) else next((k for k in kinds if k != "null"), "null")
+        kinds = shape.types or ["object" if shape.fields or shape.required else "string"]
+        kind = next((k for k in kinds if k != "null"), "null")
         if kind == "object":
             fields = {**dict.fromkeys(sorted(shape.required), shape.element), **shape.fields}
             return {
