@@ -1,5 +1,6 @@
 """What a parser reports. `as_dict` gives an event as `--output events` writes it."""
 
+import os
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal
 
@@ -72,6 +73,11 @@ class Start(_Event):
             **_present(identity=self.identity, part=self.part),
             **_present(via=self.via, warnings=self.warnings),
         }
+
+
+def unique_turn_name() -> str:
+    """For a turn that goes in a log, which other runs may share."""
+    return os.urandom(16).hex()
 
 
 @dataclass(slots=True)

@@ -1,11 +1,10 @@
 """What a log says of earlier runs: which documents are settled, and where their records are."""
 
-import os
 from collections.abc import Callable, Iterator
 from hashlib import blake2b
 from typing import NamedTuple
 
-from ..events import Counts, End, Event, Problem, Record, Start
+from ..events import Counts, End, Event, Problem, Record, Start, unique_turn_name
 from ..jsonio import dumps
 from ..sinks.log import Log
 from ..sinks.stored import RunEnd, Stored, read_stored
@@ -127,7 +126,7 @@ class History:
         files = set(whole_files)
         for (name, identity), run in self._unvisited.items():
             if (run.whole[0].rstrip("0123456789"), identity) in files or run.whole in replaced:
-                turn = os.urandom(16).hex()
+                turn = unique_turn_name()
                 events.append(Start(turn, "raw", document=name, digest="", identity=identity))
                 events.append(End("completed", None, Counts()))
         self._log.append(events)

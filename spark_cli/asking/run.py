@@ -1,13 +1,12 @@
 """The loop: asks about documents in a thread pool, and writes their records in order."""
 
-import os
 import threading
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 from ..errors import SparkError
-from ..events import Counts, End, Event, Problem, Record, Start
+from ..events import Counts, End, Event, Problem, Record, Start, unique_turn_name
 from ..jsonio import dumps
 from ..labels import Labels
 from ..sinks.log import Log
@@ -138,7 +137,7 @@ class Run:
         else:
             return Outcome(document, None, [])
         start = Start(
-            os.urandom(16).hex() if self._log else document.name,
+            unique_turn_name() if self._log else document.name,
             "raw",
             document=document.name,
             digest=self._digests.of(document),

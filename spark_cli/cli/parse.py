@@ -1,6 +1,5 @@
 """`spark extract` and `spark parse`: one engine with different defaults."""
 
-import os
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from functools import partial
@@ -9,6 +8,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from ..errors import SparkError
+from ..events import unique_turn_name
 from ..labels import Labels
 from ..options import Options
 from ..parser import Parser
@@ -124,7 +124,7 @@ def _read_replies(
 
             logbook = files_written.enter_context(Log(log, options.get("turn")))
             stores.append(logbook)
-            parser.name_turn = lambda: os.urandom(16).hex()
+            parser.name_turn = unique_turn_name
             parser.take_up(logbook.history(parser.mode, torn_line_reporter(log, quiet)))
         if save is not None:
             from ..sinks.transcript import Transcript

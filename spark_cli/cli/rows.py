@@ -1,11 +1,10 @@
 """The read loop of `extract --field`: each row's reply is one turn, with the row as its labels."""
 
-import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..core.verdict import failed
-from ..events import Counts, End, Event, Record, Start
+from ..events import Counts, End, Event, Record, Start, unique_turn_name
 from ..extractor import read_whole
 from ..jsonio import dumps
 from ..labels import Labels
@@ -78,7 +77,7 @@ class RowReader:
 
     def _read_row(self, row: Row, number: int, source: Input) -> None:
         self._turns += 1
-        turn = os.urandom(16).hex() if self._is_logged else str(self._turns)
+        turn = unique_turn_name() if self._is_logged else str(self._turns)
         path, reply = self._field.find(row.cells)
         labels = self._tables.columns.labels(without(row.cells, path))
         if source.label is not None:

@@ -13,7 +13,7 @@ from hashlib import blake2b
 
 from ..core.records.current import Current
 from ..errors import SparkError
-from ..events import End, Event, Record, Start, encode
+from ..events import End, Event, Record, Start, encode, unique_turn_name
 from ..jsonio import Object, loads
 from ..utf8 import refuse_utf16
 from .files import naming, write_all
@@ -105,7 +105,7 @@ class Log:
         for event in events:
             if isinstance(event, Start):
                 self._turn = self._named_turn or (
-                    os.urandom(16).hex() if event.is_numbered else event.turn
+                    unique_turn_name() if event.is_numbered else event.turn
                 )
             if isinstance(event, Start | Record | End):
                 lines.append(encode(event, self._turn))
