@@ -23,6 +23,11 @@ def chapters(*numbers):
     return "".join(f"# Chapter\n\ndoc{k}: {n(k)}\n\n" for k in numbers)
 
 
+def parts(text, size):
+    done = spark(*ASK, "--dry-run", "--split", size, input=text)
+    return [request["prompt"].partition("\n\nCount")[0] for request in done.records]
+
+
 def test_a_long_document_is_asked_about_in_parts_that_resume_alone():
     for kept in ([1, 2, 3], [1, 4, 3], [3, 1], [1]):
         Path("a").write_text(chapters(*kept))
@@ -51,16 +56,11 @@ def test_a_row_is_split_too_and_a_failed_part_is_named():
 @pytest.mark.parametrize("size", [1, 7, 30])
 def test_parts_lose_no_text_and_keep_to_their_size(size):
     text = "# A\r\n\r\n| a | b |\n|--|--|\n<!-- c -->\n[d]: e\n```\nf\n```\n一つ。二つ。" + "x" * 50
-    done = spark(*ASK, "--dry-run", "--split", size, input=text)
-    parts = [request["prompt"].partition("\n\nCount")[0] for request in done.records]
-    assert "".join("".join(parts).split()) == "".join(text.split()) and max(map(len, parts)) <= size
+    found = parts(text, size)
+    assert "".join("".join(found).split()) == "".join(text.split()) and max(map(len, found)) <= size
 
 
 def test_a_part_ends_at_a_heading_or_else_at_a_lines_end():
-    def parts(text, size):
-        done = spark(*ASK, "--dry-run", "--split", size, input=text)
-        return [request["prompt"].partition("\n\nCount")[0] for request in done.records]
-
     sections = ["# One\n\nFirst.\n\n## Two\n\nShort.", "# Three\n\nA paragraph.\n\nAnother."]
     assert parts("\n\n".join(sections), 60) == sections
     rows = [f"**Item {k}** <a{k}@example.com> costs {k}.50" for k in range(40)]
