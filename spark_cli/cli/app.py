@@ -5,9 +5,10 @@ import gc
 import os
 import sys
 from collections.abc import Callable
-from typing import Annotated, ParamSpec
+from typing import Annotated, Any, ParamSpec
 
 import typer
+from typer.core import TyperCommand
 
 from .. import __version__
 from ..errors import SparkError
@@ -74,9 +75,16 @@ def _with_exit_code(command: Callable[_P, int]) -> Callable[_P, int]:
     return run
 
 
+class _Command(TyperCommand):
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        from .help import write_parameters
+
+        write_parameters(ctx, formatter)
+
+
 _COMMANDS: list[Callable[..., int]] = [extract, parse, ask, prompt, replay, current]
 for _command in _COMMANDS:
-    app.command()(_with_exit_code(_command))
+    app.command(cls=_Command)(_with_exit_code(_command))
 
 
 def main() -> None:

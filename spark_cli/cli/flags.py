@@ -30,7 +30,6 @@ Rejects = Annotated[
 ]
 
 _OPTIONS = {each.name: each for each in fields(Options) if each.metadata}
-_FIRST = ("task", "files", "raw", "schema", "field", "output", "via", "each_line", "quiet")
 
 
 def option(name: str) -> Any:
@@ -66,7 +65,7 @@ def add_options(command: Callable[..., int], *like: Callable[..., int], **defaul
         for each in signature(function).parameters.values()
         if each.kind is not Parameter.VAR_KEYWORD
     ]
-    parameters = sorted(options + own, key=lambda each: (*_FIRST, each.name).index(each.name))
+    parameters = options + own
     vars(command)["__signature__"] = Signature(parameters)
     command.__annotations__ = {each.name: each.annotation for each in parameters}
 
