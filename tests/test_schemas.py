@@ -95,7 +95,7 @@ def test_a_schema_file_may_have_a_bom_and_spaces_in_its_name(tmp_path):
 @pytest.mark.parametrize(
     ("spec", "cause"),
     [
-        ("name, age integer", "has type 'integer'"),
+        ("name, age whole", "has type 'whole'"),
         ("a, a", "twice"),
         ("a, : b", "no name"),
         ("", "empty"),

@@ -24,7 +24,7 @@ class Digests:
 
     def __init__(self, question: Question, is_table: bool) -> None:
         options = question.options
-        start = [question.task, question.schema.document, options.validated]
+        start = [question.task, question.schema.as_given, options.validated]
         start += ["one"] * options.one + ["row"] * is_table
         start += [{"verbatim": list(map(list, question.verbatim))}] * bool(question.verbatim)
         self._former = dumps(start)

@@ -8,6 +8,7 @@ import jsonschema_rs
 
 from ..errors import SparkError
 from ..jsonio import Object, pointer
+from .dialects import as_json_schema
 from .mends import abridged, mended, path_in
 from .shape import Shape
 
@@ -33,7 +34,8 @@ class Fit(NamedTuple):
 
 
 class Schema:
-    def __init__(self, document: Object, checking: Checking) -> None:
+    def __init__(self, given: Object, checking: Checking) -> None:
+        document = as_json_schema(given)
         try:
             self._validator = jsonschema_rs.validator_for(
                 document, offline=True, validate_formats=checking.formats or None
@@ -44,8 +46,8 @@ class Schema:
             ) from None
         except ValueError as error:
             raise SparkError(f"the schema is wrong: {error}") from None
-        self.document = document
-        self.source: Any = document
+        self.document, self.as_given = document, given
+        self.source: Any = given
         """What it can be made from again, in another process."""
         self.shape = Shape(document, document)
         self.fields = self.shape.all_fields()

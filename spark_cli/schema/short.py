@@ -3,7 +3,7 @@
 from ..errors import SparkError
 from ..jsonio import Object
 
-_TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean"}
+_ABBREVIATIONS = {"str": "string", "int": "integer", "float": "number", "bool": "boolean"}
 
 
 def from_short_syntax(spec: str) -> Object:
@@ -39,9 +39,11 @@ def _type_of(name: str, kind: str) -> Object:
         return {"type": "array", "items": _type_of(name, kind[:-2])}
     if "|" in kind and all(kind.split("|")):
         return {"enum": kind.split("|")}
-    if kind not in _TYPES:
+    if kind == "date":
+        return {"type": "string", "format": "date"}
+    if (json_type := _ABBREVIATIONS.get(kind, kind)) not in _ABBREVIATIONS.values():
         raise SparkError(
-            f"the schema's field {name} has type {kind!r}; the types are {', '.join(_TYPES)} and "
-            "choices like low|high, with [] for a list and ? if it may be missing"
+            f"the schema's field {name} has type {kind!r}; the types are str, int, float, bool, "
+            "date and choices like low|high, with [] for a list and ? if it may be missing"
         )
-    return {"type": _TYPES[kind]}
+    return {"type": json_type}

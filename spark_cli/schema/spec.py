@@ -11,12 +11,11 @@ from ..errors import SparkError
 from ..jsonio import Object, loads
 from ..utf8 import refuse_utf16
 from .check import Checking, Schema
+from .dialects import unwrapped
 from .short import from_short_syntax
 
 _MODEL = re.compile(r"(.+\.py|[\w.]+):([^\W\d][\w.]*)")
 _FILE_NAME = re.compile(r"[^,:\n]*\.(?:json|py|ya?ml|txt|schema)|[^\s,:]*/[^\s,:]*")
-_WRAPPERS = ("json_schema", "function", "format", "schema", "parameters", "input_schema")
-_OWN_KEYWORDS = frozenset({"properties", "$ref", "anyOf", "oneOf", "allOf", "required"})
 
 
 def file_of(spec: str) -> str:
@@ -47,9 +46,10 @@ def load_schema(spec: Any, checking: Checking) -> Schema:
         return ModelSchema(import_model(model[1], model[2]), checking)
     else:
         document = from_short_syntax(os.fsencode(spec).decode(errors="replace"))
+        checking = checking._replace(formats=True)  # Its `date` is a type like any other.
     if checking.validated:
         raise SparkError("--validated needs a Pydantic model as the schema")
-    return Schema(_unwrapped(document), checking)
+    return Schema(unwrapped(document), checking)
 
 
 def _is_model(where: str, name: str) -> bool:
@@ -57,15 +57,6 @@ def _is_model(where: str, name: str) -> bool:
     if "." in where + name or not name.islower() or os.path.exists(f"{where}.py"):
         return True
     return find_spec(where) is not None and hasattr(import_module(where), name)
-
-
-def _unwrapped(document: Object) -> Object:
-    """The schema inside a provider's description of a response format or a tool."""
-    if _OWN_KEYWORDS.isdisjoint(document):
-        for name in _WRAPPERS:
-            if isinstance(document.get(name), dict):
-                return _unwrapped(document[name])
-    return document
 
 
 def _from_file(path: Path) -> Object:
