@@ -32,18 +32,46 @@ app = typer.Typer(
 )
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        typer.echo(f"spark {__version__}")
-        raise typer.Exit
+def _flag(name: str, action: Callable[[], int], help: str) -> Any:
+    """A flag that does its one thing in place of a command."""
+
+    def act(context: typer.Context, wanted: bool) -> None:
+        if wanted and not context.resilient_parsing:  # Tab reads the flags too, and must not act.
+            _with_exit_code(action)()
+
+    return typer.Option(name, callback=act, is_eager=True, help=help)
+
+
+def _show_version() -> int:
+    typer.echo(f"spark {__version__}")
+    return 0
+
+
+def _install_completion() -> int:
+    from .completion import install
+
+    typer.echo(install())
+    return 0
+
+
+def _show_completion() -> int:
+    from .completion import script
+
+    typer.echo(script())
+    return 0
 
 
 @app.callback()
 def _spark(
-    version: Annotated[
+    install_completion: Annotated[
         bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+        _flag("--install-completion", _install_completion, "Set up Tab in bash, zsh or fish."),
     ] = False,
+    show_completion: Annotated[
+        bool,
+        _flag("--show-completion", _show_completion, "Only print the script that does so."),
+    ] = False,
+    version: Annotated[bool, _flag("--version", _show_version, "Show the version.")] = False,
 ) -> None:
     """Stream the JSON objects in a model's reply to JSON Lines, each the moment it is whole.
 
@@ -97,7 +125,13 @@ def main() -> None:
         for each in app.registered_commands
         if each.callback and each.callback.__name__ in sys.argv[1:2]
     ]
-    app.registered_commands = named or app.registered_commands
+    if named:
+        app.registered_commands = named
+        app.callback()(lambda: None)  # The flags that go before a command can't be in use either.
+    else:
+        from .completion import answer_tab
+
+        answer_tab()
     try:
         app(prog_name="spark")
     except OSError as error:  # The commands report their own, so this came from --help or the like.
