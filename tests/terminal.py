@@ -28,7 +28,7 @@ class Terminal:
 
     def __init__(self, command, columns=80, lines=24, **env):
         self._master, slave = pty.openpty()
-        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", lines, columns, 0, 0))
+        self.report_size(columns, lines)
         self.screen = Screen(columns, lines, history=10_000)
         self._stream = pyte.ByteStream(self.screen)
         self.received = b""
@@ -55,6 +55,10 @@ class Terminal:
 
     def send(self, text):
         self.child.stdin.write(text.encode())
+
+    def report_size(self, columns, lines):
+        """Change the size that the command is told, which a real terminal may do late."""
+        fcntl.ioctl(self._master, termios.TIOCSWINSZ, struct.pack("4H", lines, columns, 0, 0))
 
     @property
     def rows(self):
@@ -94,6 +98,30 @@ class Terminal:
         self.received += data
         self._stream.feed(data)
         return bool(data)
+
+
+class Tmux:
+    """Runs a command in a private tmux, which rewraps its lines when it is resized."""
+
+    def __init__(self, command, folder, columns, lines):
+        self._tmux = ["tmux", "-u", "-S", "socket", "-f", os.devnull]
+        self._folder = folder
+        self.run("new-session", "-d", "-x", columns, "-y", lines, "bash", "-c", command)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.run("kill-server")
+
+    def run(self, *args):
+        command, env = [*self._tmux, *map(str, args)], {"PATH": PATH, "LANG": "C.UTF-8"}
+        return subprocess.check_output(command, cwd=self._folder, env=env, encoding="utf-8")
+
+    @property
+    def text(self):
+        """The scrollback and the screen, with wrapped lines joined."""
+        return self.run("capture-pane", "-p", "-J", "-S", "-").rstrip()
 
 
 def until(condition):

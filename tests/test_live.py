@@ -1,11 +1,13 @@
 """The live view, on a pseudo-terminal."""
 
+import os
 import re
+import shutil
 import signal
 
 import pytest
 from support import block
-from terminal import Terminal, until
+from terminal import Terminal, Tmux, until
 
 
 def test_prose_and_counts_show_while_the_reply_forms():
@@ -122,3 +124,50 @@ def test_events_on_the_same_terminal_do_not_break_the_prose_up():
         terminal.send("One whole sentence.")
         terminal.finish()
         assert "One whole sentence." in terminal.text.splitlines()
+
+
+def wide_row(n):
+    return f'{{"name": "{"改札口" * 10}", "number": {n}}}\n'
+
+
+@pytest.mark.parametrize("flags", ["--output table", ">/dev/null"])
+@pytest.mark.parametrize("size", [(30, 24), (80, 4)], ids=["narrower", "shorter"])
+def test_a_terminal_that_is_smaller_than_it_says_keeps_no_stale_line(flags, size):
+    with Terminal(f"echo Earlier; spark parse --raw {flags}", *size) as terminal:
+        terminal.report_size(80, 24)
+        terminal.send("Prose.\n```spark\n")
+        for n in range(1, 5):
+            terminal.send(wide_row(n))
+            terminal.wait_for(f"… {n} record")
+        terminal.send("```\n")
+        terminal.finish()
+        assert terminal.text.split()[:2] == ["Earlier", "Prose."]
+        assert terminal.text.count("name") == flags.count("table")
+        assert "…" not in terminal.text
+
+
+def test_a_resize_redraws_the_live_region_with_no_new_input():
+    with Terminal("spark parse --raw --output table") as terminal:
+        terminal.send("```spark\n" + wide_row(1))
+        for columns, rule in [(80, 68), (40, 39), (80, 68)]:
+            terminal.screen.resize(24, columns)
+            terminal.report_size(columns, 24)
+            terminal.wait_for(f"number\n{'─' * rule}\n")
+        assert terminal.text.count("name") == 1
+
+
+@pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")
+def test_resizing_tmux_leaves_no_stale_line_and_erases_no_other(tmp_path):
+    os.mkfifo(tmp_path / "reply")
+    command = "seq 30; spark parse --raw --output table reply; read"
+    with Tmux(command, tmp_path, 80, 24) as tmux:
+        with open(tmp_path / "reply", "r+b", buffering=0) as reply:
+            reply.write(("Prose.\n```spark\n" + "".join(map(wide_row, range(30)))).encode())
+            for columns, rule in [(80, 68), (40, 39), (80, 68)]:
+                tmux.run("resize-window", "-x", columns)
+                pattern = f"number *\n─{{{rule}}} *\n[^…]*… 30 records"
+                until(lambda pattern=pattern: re.search(pattern, tmux.text))
+            reply.write(b"```\n")
+        until(lambda: "completed" in tmux.text)
+        assert tmux.text.split()[:33] == [*map(str, range(1, 31)), "Prose.", "name", "number"]
+        assert tmux.text.count("name") == 1

@@ -3,6 +3,9 @@
 Final lines are printed once and scroll away like any output. Below them is a small live region,
 and between frames the cursor rests at its top. A frame erases only from the cursor down, so it
 can't erase what another program in the pipeline has printed to the same terminal.
+
+The terminal may be resized at any moment, and may say so late. So nothing here relies on its
+size to find the top of the region again.
 """
 
 import os
@@ -26,6 +29,8 @@ from .screen import Screen, Shown
 
 _ERASE_BELOW = "\r\x1b[K\x1b[C\x1b[J\r"
 """This row, then all from its second column: tmux saves a screen erased from the first cell."""
+_WRAP, _NO_WRAP = "\x1b[?7h", "\x1b[?7l"
+_START_OF_ROW_ABOVE = "\r\x1b[A"
 _FRAME = 1 / 25
 _MAKE_WAY = 0.1
 """How long the live region stays away after a record, for the next program to print."""
@@ -188,7 +193,7 @@ class LiveView:
 
     def _draw(self, last: bool = False) -> None:
         queued, counts = self._queued, copy(self._counts)
-        state = (counts, self._has_bar and self._position, self._changes)
+        state = (counts, self._has_bar and self._position, self._changes, self._screen.size)
         is_stale = state != self._drawn_state or not self._is_visible
         if not (last or self._queue or (counts and is_stale and not self._is_away())):
             return
@@ -198,10 +203,11 @@ class LiveView:
         size = self._size if self._has_bar else None
         done = min(1, self._position / size) if size else None
         final, live = self._screen.take(counts, done, time.monotonic() - self._began)
-        frame = _ERASE_BELOW + "".join(f"{line}\n" for line in final)
+        # Ctrl-C drops unread output, which may be the end of a frame that turned wrapping off.
+        frame = _ERASE_BELOW + _WRAP + "".join(f"{line}\n" for line in final)
         was_visible, self._is_visible = self._is_visible, bool(live) and not self._is_away()
         if self._is_visible:
-            frame += "\n".join(live) + (f"\r\x1b[{len(live) - 1}A" if len(live) > 1 else "\r")
+            frame += _region(live)
             self._away_since = time.monotonic()
         if final or was_visible or self._is_visible:
             with suppress(OSError):
@@ -227,6 +233,16 @@ class LiveView:
                 screen.raw([item.decode().removesuffix("\n")])
             else:
                 screen.add(item)
+
+
+def _region(lines: list[str]) -> str:
+    """Draws the lines from the cursor's row down, and ends where it began.
+
+    With wrapping off, a line takes one row whatever the width. The rows are made blank and filled
+    from the bottom, so that no text scrolls away, or is rewrapped above the cursor, on the way.
+    """
+    blank_rows = "\n" * (len(lines) - 1)
+    return f"{blank_rows}{_NO_WRAP}{_START_OF_ROW_ABOVE.join(reversed(lines))}\r{_WRAP}"
 
 
 def _weight(event: Prose | Reasoning | Partial) -> int:

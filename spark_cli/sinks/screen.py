@@ -1,5 +1,6 @@
 """What the live view looks like: turns events into final lines, and a few that may change."""
 
+import os
 from datetime import timedelta
 from typing import Literal
 
@@ -43,6 +44,10 @@ class Screen:
         self._flow: Flow | None = None
         self._partial: Partial | None = None
         self._follows_prose = False
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._console.size
 
     def add(self, event: Event) -> None:
         if isinstance(event, Prose | Reasoning):
@@ -119,7 +124,14 @@ class Screen:
         if not self.rows:
             return self._partial_lines()
         height = self._console.height
-        most = height - 4 if self._shown == "table" else min(_NEWEST_LINES, height // 2)
+        if self._shown == "newest":
+            most = min(_NEWEST_LINES, height // 2)
+        elif os.environ.get("TERM", "").startswith(("tmux", "screen")):
+            # When tmux narrows, rewrapped rows push the top ones into the scrollback, where
+            # nothing can erase them. This leaves room for each row to become two.
+            most = height // 2 - 1
+        else:
+            most = height - 4
         return live_lines(self.rows, self._console.width - 1, max(1, most))
 
     def _partial_lines(self) -> list[str]:
