@@ -8,15 +8,16 @@ from .base import Signals
 _WHOLE = """stop end_turn stop_sequence complete completed eos eos_token end tool_calls tool_call
     tool_use function_call requires_action load unload null none""".split()
 _LIMITS = """length max_tokens max_output_tokens model_length model_context_window_exceeded
-    continuation error_limit""".split()
+    continuation requires_continuation error_limit""".split()
 _FILTERS = """refusal content_filter content_filtered guardrail_intervened sensitive safety
     recitation blocklist spii prohibited_content model_armor escalation image_safety
-    image_prohibited_content image_recitation error_toxic""".split()
+    image_prohibited_content image_recitation pup_limited_disabled error_toxic""".split()
 _FAILURES = """error abort aborted cancelled canceled failed incomplete in_progress timeout
     server_timeout network_error insufficient_system_resource repetition pause_turn
     schema_enforcement_failed function_call_filter malformed_function_call malformed_response
     malformed_model_output malformed_tool_use unexpected_tool_call too_many_tool_calls
-    missing_thought_signature language other image_other no_image""".split()
+    missing_thought_signature language other image_other no_image queued compaction
+    budget_exceeded max_messages steered reasoning_deadline_exceeded""".split()
 
 
 def ending(reason: Any, is_bad: bool = False) -> Signals:
@@ -36,6 +37,10 @@ def ending(reason: Any, is_bad: bool = False) -> Signals:
     else:
         reason = f"the stop reason {reason[:80]} is unknown, and taken for a normal one"
         yield from (signal("warning", reason), DONE)
+
+
+def is_limit(reason: Any) -> bool:
+    return any(meaning.cause == "length" for meaning in ending(reason))
 
 
 def trouble(reason: Any) -> Signals:
