@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from ...events import Usage
-from ...jsonio import Object, dig, dumps
+from ...jsonio import Object, dig, dumps, loads
 from ...signals import Signal, signal
+from ...utf8 import Encoder
 
 Signals = Iterator[Signal]
 
@@ -23,6 +24,8 @@ class Format(ABC):
     """Whether `data: [DONE]` ends the turn."""
     needs_whole_input: ClassVar[bool] = False
     """Whether an ending counts only if no torn payload follows it."""
+    is_list: ClassVar[bool] = False
+    """Whether a turn is one JSON list. Its payloads are then recognised only inside a list."""
     has_resets: ClassVar[bool] = False
     has_common_errors: ClassVar[bool] = True
     """Whether a payload in which `errors.error_in` finds a message fails the turn."""
@@ -76,6 +79,26 @@ def arguments(call: int, given: Any) -> Signal:
     """Some providers give JSON text, and some the decoded value."""
     text = given if given is None or isinstance(given, str) else dumps(given).decode()
     return signal("arguments", text, call=call)
+
+
+def free_text(given: Any) -> Any:
+    """The whole input of a custom tool, as arguments.
+
+    Text that is not JSON becomes one JSON string. That is reported as no object, and nothing
+    inside it can pass for a record.
+    """
+    text = signal("arguments", given).text
+    if isinstance(given, dict) or decoded(text) is not None:
+        return given
+    return dumps(text.decode(errors="replace")).decode()
+
+
+def decoded(text: bytes | bytearray) -> Any:
+    """The value of a JSON text, or None if it is not valid."""
+    try:
+        return loads(Encoder().encode(text.decode(errors="surrogatepass"), final=True))
+    except ValueError:
+        return None
 
 
 def usage(

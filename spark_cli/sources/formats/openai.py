@@ -3,8 +3,9 @@
 from typing import Any
 
 from ...jsonio import Object, dig
-from ...signals import DONE, Signal, signal
-from .base import Format, Signals, arguments, first_choice, objects, usage
+from ...signals import DONE, signal
+from .base import Format, Signals, first_choice, objects, usage
+from .chat_calls import ChatCalls
 from .endings import ending
 from .errors import message_of
 
@@ -23,9 +24,7 @@ class Reader(Format):
         self._id: Any = None
         self._id_is_steady = False
         self._has_finished = False
-        self._open_calls: dict[int, tuple[int, Any]] = {}
-        """For each index that the provider has used, the number and the id of its latest call."""
-        self._latest_index = 0
+        self._tool_calls = ChatCalls(self)
 
     @staticmethod
     def recognises(payload: Object) -> bool:
@@ -45,6 +44,9 @@ class Reader(Format):
             return True
         # Some servers give every chunk an id of its own, so a new id alone proves nothing.
         has_new_id = bool(self._id) and payload.get("id") not in (None, "", self._id)
+        if self._has_finished and not self.is_sse and "delta" not in choices[0]:
+            # A legacy completion's bodies look like its chunks, so only its ending parts them.
+            return any(has_new_id or choice.get("text") for choice in first_choice(choices))
         return has_new_id and (
             self._id_is_steady or (self._has_finished and bool(dig(choices[0], "delta", "role")))
         )
@@ -86,7 +88,7 @@ class Reader(Format):
                     signal("reasoning", p.get("text")) for p in objects(piece.get("thinking"))
                 )
             yield signal("refusal", dig(part, "refusal"))
-            yield from self._read_calls(part, is_whole="delta" not in choice)
+            yield from self._tool_calls.read(part, is_whole="delta" not in choice)
             if choice.get("error"):
                 yield signal("error", message_of(choice["error"]))
             self._has_finished |= bool(choice.get("finish_reason"))
@@ -98,21 +100,5 @@ class Reader(Format):
         if error := dig(payload, "x_groq", "error"):
             yield signal("error", message_of(error))
 
-    def _read_calls(self, part: Any, is_whole: bool) -> Signals:
-        """A new index or a new id starts a call. Any other piece continues its index's call."""
-        pieces = objects(dig(part, "tool_calls")) or [{"function": dig(part, "function_call")}]
-        for piece in pieces:
-            function, index, call_id = piece.get("function"), piece.get("index"), piece.get("id")
-            if not isinstance(function, dict):
-                continue
-            if is_whole:
-                yield from self.whole_call(function.get("name"), function.get("arguments"))
-                continue
-            index = self._latest_index = index if isinstance(index, int) else self._latest_index
-            known = self._open_calls.get(index)
-            if not known or (call_id and known[1] and call_id != known[1]):
-                if known:
-                    yield Signal("call_end", call=known[0])
-                yield (call := self.new_call(function.get("name")))
-                known = self._open_calls[index] = call.call, call_id
-            yield arguments(known[0], function.get("arguments"))
+    def finish(self) -> Signals:
+        return self._tool_calls.finish()
