@@ -20,6 +20,9 @@ SignalType = Literal[
     # A format may also give these two, which a `StreamSource` turns into errors.
     "refusal",
     "lost",
+    # And these two, which it turns into reasoning and a newline.
+    "remark",
+    "break",
 ]
 
 
@@ -52,6 +55,8 @@ MESSAGES: dict[Cause, str] = {
 DONE = Signal("done")
 STOPPED = Signal("done", is_reported=True)
 RESET = Signal("stream_reset")
+BREAK = Signal("break")
+"""Any text that follows is no continuation of the text so far, and starts on a new line."""
 EMPTY = Signal("error", MESSAGES["empty"].encode(), "empty")
 
 

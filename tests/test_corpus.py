@@ -6,6 +6,7 @@ import re
 
 import pytest
 from support import CORPUS, block, corpus_rows, feed, needs_corpus, parse, raw, rows, split
+from test_envelopes import has_recorded_text
 
 from spark_cli import Record
 
@@ -72,7 +73,7 @@ def test_capture_gives_its_text_and_ending(expected):
     path, name, want = capture(expected)
     for options in ({}, {"from_": name}):
         result = parse(path.read_bytes(), sizes=(1, 7, 50), **options)
-        assert result.prose == want["text"]
+        assert has_recorded_text(result, want["text"], path.name)
         ending = {None: "complete", "length": "length", "error": "error", "refusal": "error"}
         assert ending[result.end.cause] == want["ending"].replace("tool_use", "complete")
     eager = parse(path.read_bytes(), sizes=(7,), raw=True, anywhere=True, from_=name)

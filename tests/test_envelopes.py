@@ -309,6 +309,15 @@ def recording(row):
     return (CORPUS / "envelopes" / row["file"]).read_bytes(), FROM.get(name, name)
 
 
+def has_recorded_text(found, text, file):
+    """The corpus gives a reply's text with its remarks, and with nothing where a tool ran."""
+    if "commentary-phase" in file:
+        return (found.prose, found.reasoning) == ("", text + "\n")
+    if "server-tool" in file:
+        return found.prose.replace("\n", "", 1) == text
+    return found.prose == text
+
+
 recordings = pytest.mark.parametrize("row", RECORDINGS, ids=lambda row: row["file"])
 
 
@@ -320,7 +329,7 @@ def test_recording_gives_its_turns(row, tmp_path):
         found = parse(
             data, sizes=(1, 50), raw=True, tool=[name for name, _ in calls] or "x", **options
         )
-        assert found.prose == "".join(turn["text"] for turn in turns)
+        assert has_recorded_text(found, "".join(turn["text"] for turn in turns), row["file"])
         assert [(record.tool, record.data) for record in found.of(Record)] == calls
         assert [end.cause or "done" for end in found.ends] == [turn["ending"] for turn in turns]
         assert [start.turn for start in found.of(Start)] == [turn["name"] or "1" for turn in turns]

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from replies import blocks, soup
 from support import Result, feed, split
-from test_envelopes import chunk, sse
+from test_envelopes import chunk, piece, sse
 
 from spark_cli import Parser
 from spark_cli.core.text import reasoning
@@ -54,6 +54,9 @@ EVENTS = [
     sse(chunk(content="\udf3f", reasoning="Hm")),
     sse(chunk("length", content="x")),
     sse(chunk("stop")),
+    sse(piece("{}", "f")),
+    sse(piece('{"a": 2}')),
+    sse({"id": "c", "choices": [{"text": "x", "finish_reason": "stop"}]}),
     sse(chunk(id="d", content="x")),
     sse({**TEXT, "usage": {"prompt_tokens": 1}}),
     sse({**TEXT, "error": "no"}),

@@ -140,11 +140,15 @@ class _Json:
         self._is_answer = is_answer
         self._value = bytearray()
         self._walker = Walker()
+        self._blocks: _Blocks | None = None
 
     def judge(self, held: bytearray, start: int, final: bool) -> Kind | None:
-        limit = start + LOOKAHEAD
+        if self._blocks:
+            return self._blocks.judge(held, final)
+        limit, outer = start + LOOKAHEAD, start
         start = _list_start(held, start, limit).end()
-        is_familiar = _starts_envelope(held, start, limit)
+        in_list = start > outer
+        is_familiar = _starts_envelope(held, start, limit, in_list)
         if is_familiar is None:
             return None if not final and len(held) < limit else "text"
         if not is_familiar and (self._eager or held[start] != OPEN_OBJECT):
@@ -159,9 +163,32 @@ class _Json:
             value = (
                 _object_in(bytes(self._value[: self._walker.pos])) if verdict == "whole" else None
             )
-        if not (value and is_envelope(value)):
+        if not (value and is_envelope(value, in_list)):
             return "text"
-        return "text" if self._is_answer and self._is_answer(value) else "stream"
+        if self._is_answer and self._is_answer(value):
+            return "text"
+        if is_envelope(value, in_list=False):
+            return "stream"
+        self._blocks = _Blocks(outer)
+        return self._blocks.judge(held, final)
+
+
+class _Blocks:
+    """A list that opens like one of content blocks. Any other element makes it a model's own."""
+
+    def __init__(self, start: int) -> None:
+        self._walker = Walker()
+        self._start = self._walker.pos = start
+
+    def judge(self, held: bytearray, final: bool) -> Kind | None:
+        from .formats.base import decoded
+        from .formats.content_blocks import is_block
+
+        verdict = self._walker.run(held)
+        if verdict != "whole":
+            return None if verdict == "more" and not final else "stream"
+        elements = decoded(held[self._start : self._walker.pos]) or ()
+        return "stream" if all(map(is_block, elements)) else "text"
 
 
 def _object_in(text: bytes) -> Object | None:
@@ -172,25 +199,26 @@ def _object_in(text: bytes) -> Object | None:
     return value if isinstance(value, dict) else None
 
 
-def _starts_envelope(held: bytearray, start: int, limit: int) -> bool | None:
+def _starts_envelope(held: bytearray, start: int, limit: int, in_list: bool) -> bool | None:
     """Whether an envelope can start with the first member. None if it is too early to say."""
     member = _FIRST_MEMBER.match(held, start, limit)
     is_growing = (member.end() if member else start) == len(held)
     if not member or member[2] is None:
         return None if is_growing else False
-    values = first_members().get(member[1].decode(), ())
+    values = first_members(in_list).get(member[1].decode(), ())
     if member[2].startswith(values):
         return True
     return None if is_growing and any(value.startswith(member[2]) for value in values) else False
 
 
 @cache
-def first_members() -> dict[str, tuple[bytes, ...]]:
+def first_members(in_list: bool) -> dict[str, tuple[bytes, ...]]:
     """Each key that an envelope can start with, and the ways in which its value can start."""
     from .formats.errors import FIRST_MEMBERS
 
     members: dict[str, tuple[bytes, ...]] = {}
-    for entry in " ".join([FIRST_MEMBERS, *(f.first_members for f in formats().values())]).split():
+    listed = [known.first_members for known in formats().values() if in_list or not known.is_list]
+    for entry in " ".join([FIRST_MEMBERS, *listed]).split():
         key, _, value = entry.partition(":")
         members[key] = (*members.get(key, ()), value.encode())
     return members

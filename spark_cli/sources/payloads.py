@@ -23,7 +23,7 @@ _FIELD = re.compile(rb"(data|event|error)(?:: ?|$)")
 class Payload(NamedTuple):
     """`value` is the JSON, or for `lost` and `other` a description of the text."""
 
-    kind: Literal["json", "error", "sentinel", "lost", "other"]
+    kind: Literal["json", "error", "sentinel", "lost", "other", "list end"]
     value: Any
     line: int
 
@@ -47,12 +47,12 @@ class PayloadReader:
         self._event = b""
         self._sent_early: Payload | None = None
         """This event's data, if it went out before the event's end."""
-        self._in_array = False
+        self.in_list = False
 
     @property
     def is_alone(self) -> bool:
         """Whether the latest payload is a document of its own."""
-        return not (self.is_sse or self._in_array)
+        return not (self.is_sse or self.in_list)
 
     def feed(self, data: bytes) -> Iterator[Payload]:
         if self._after_return:
@@ -103,8 +103,8 @@ class PayloadReader:
             if not self._is_lost and (size := gap(buffer).end()):
                 between = self._take(size)
                 if b"[" in between or b"]" in between:
-                    self._in_array = between.rfind(b"[") > between.rfind(b"]")
-                return True
+                    self.in_list = between.rfind(b"[") > between.rfind(b"]")
+                return Payload("list end", None, self._line) if b"]" in between else True
             if buffer.startswith(b"{"):
                 self._walker, self._has_documents, self._is_lost = Walker(), True, False
                 return self._whole_document()

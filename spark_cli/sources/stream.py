@@ -13,11 +13,10 @@ from ..signals import DONE, EMPTY, MESSAGES, STOPPED, Signal, signal
 from ..utf8 import Encoder
 from .formats import format_of, formats
 from .formats.base import Format
-from .formats.errors import error_in, is_error_body, message_of
+from .formats.errors import MAY_BE_TEXT, error_in, is_error_body, message_of
 from .payloads import Payload, PayloadReader
 
 _LONGEST_MESSAGE = 2000
-_MAY_BE_TEXT = " (if this is the model's own JSON, use --from text)"
 
 
 class _TurnSignals:
@@ -27,6 +26,10 @@ class _TurnSignals:
         self.is_done = False
         self.has_error = False
         self._has_stop_reason = False
+        self._has_remark = False
+        self._is_in_line = False
+        self._separator = b""
+        """What goes before the next text."""
         self._send = send
         self._refusal = b""
         self._encoders: defaultdict[tuple[str, int], Encoder] = defaultdict(Encoder)
@@ -35,9 +38,16 @@ class _TurnSignals:
         kind = found.type
         if kind in ("text", "reasoning", "arguments"):
             if found.text:
-                self.is_done &= kind != "text"
+                if kind == "text":
+                    found.text, self._separator = self._separator + found.text, b""
+                    self.is_done, self._is_in_line = False, not found.text.endswith(b"\n")
                 found.text = self._encoders[kind, found.call].join_pairs(found.text)
                 self._send(found)
+        elif kind == "break":
+            self._separator = b"\n" if self._is_in_line else b""
+        elif kind == "remark":
+            self._has_remark = True
+            self.take(Signal("reasoning", found.text))
         elif kind == "refusal":
             self._refusal += found.text if len(self._refusal) < 4 * _LONGEST_MESSAGE else b""
         elif kind == "done":
@@ -57,7 +67,8 @@ class _TurnSignals:
         if self._refusal:
             self.take(Signal("error", b"the model refused: " + self._refusal, "refusal"))
         if self.is_done:
-            self._send(STOPPED if self._has_stop_reason else DONE)
+            # After STOPPED the end of the reasoning may be taken for the answer. A remark must not.
+            self._send(STOPPED if self._has_stop_reason and not self._has_remark else DONE)
 
 
 class StreamSource:
@@ -121,7 +132,7 @@ class StreamSource:
         elif is_torn and self._format and self._format.needs_whole_input:
             turn.is_done = False
         elif self._is_only_object and not (turn.is_done or turn.has_error):
-            turn.take(signal("error", MESSAGES["broken"] + _MAY_BE_TEXT, "broken"))
+            turn.take(signal("error", MESSAGES["broken"] + MAY_BE_TEXT, "broken"))
         self._end_turn()
 
     @property
@@ -140,6 +151,8 @@ class StreamSource:
             self._pass_on(signal("error", error or message_of(payload.value)), payload.line)
         elif payload.kind == "sentinel" and self._format and self._format.ends_at_sentinel:
             self._turn.is_done = self._format.has_sentinel = True
+        elif payload.kind == "list end" and self._taken and self._format and self._format.is_list:
+            self._turn.is_done = self._format.is_over = True
         elif payload.kind == "lost":
             if was_over := self._is_over:  # A damaged line of a batch fails only itself.
                 self._next_turn()
@@ -175,7 +188,7 @@ class StreamSource:
         ):
             is_doubtful = self._is_lone_error and self._is_only_object
             if signal("error", error).text not in [found.text for found in signals]:
-                signals.append(signal("error", error + _MAY_BE_TEXT * is_doubtful))
+                signals.append(signal("error", error + MAY_BE_TEXT * is_doubtful))
         for found in signals:
             if found.text or found.type not in ("text", "reasoning", "refusal", "arguments"):
                 self._pass_on(found, line)
@@ -187,14 +200,12 @@ class StreamSource:
         has_ended = self._turn.is_done or self._turn.has_error
         if self._given_name or not has_ended or not reader or reader.recognises(payload):
             return False
-        return format_of(payload) not in (None, "events")
+        return format_of(payload, self._payloads.in_list) not in (None, "events")
 
     def _choose_format(self, payload: Object) -> None:
-        keeps_name = self._given_name or (self._format and self._format.recognises(payload))
-        name = (
-            self._name if self._format and self._format.recognises(payload) else format_of(payload)
-        )
-        if name and not keeps_name:
+        is_same = self._format and self._format.recognises(payload)
+        name = self._name if is_same else format_of(payload, self._payloads.in_list)
+        if name and not (self._given_name or is_same):
             self._name, self._format = name, formats()[name]()
         self._is_understood |= name is not None and name == self._name
         self._description = self._description or (

@@ -18,6 +18,7 @@ FormatName = Literal[
     "text",
     "openai",
     "responses",
+    "content-blocks",
     "anthropic",
     "gemini",
     "ollama",
@@ -36,7 +37,8 @@ FormatName = Literal[
 NAMES: tuple[str, ...] = get_args(FormatName)
 _TELLING_KEYS = frozenset(
     """type object choices candidates promptFeedback usageMetadata stopReason finish_reason done
-    custom_id key request response session_id stats error detail statusCode""".split()
+    prompt_feedback usage_metadata custom_id key request response session_id stats error detail
+    statusCode output_text""".split()
 )
 
 
@@ -48,16 +50,22 @@ def formats() -> dict[str, "type[Format]"]:
     }
 
 
-def is_envelope(payload: Object) -> bool:
-    """Whether it is a payload of a known format, or reports an error as a provider does."""
+def is_envelope(payload: Object, in_list: bool = True) -> bool:
+    """Whether it is a payload of a known format, or reports an error as a provider does.
+
+    `in_list` is false if it is known to be no element of a list.
+    """
     if _TELLING_KEYS.isdisjoint(payload):
         return False
     from .errors import is_error_body
 
-    return bool(format_of(payload)) or is_error_body(payload)
+    return bool(format_of(payload, in_list)) or is_error_body(payload)
 
 
-def format_of(payload: Object) -> str | None:
+def format_of(payload: Object, in_list: bool = False) -> str | None:
     if _TELLING_KEYS.isdisjoint(payload):
         return None
-    return next((name for name, known in formats().items() if known.recognises(payload)), None)
+    for name, known in formats().items():
+        if (in_list or not known.is_list) and known.recognises(payload):
+            return name
+    return None

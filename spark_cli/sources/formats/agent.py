@@ -20,7 +20,7 @@ class Agent(Format):
 
     def as_remark(self) -> Signals:
         if self.message:
-            yield signal("reasoning", "".join(self.message) + "\n")
+            yield signal("remark", "".join(self.message) + "\n")
         self.message = []
 
     def as_answer(self) -> Signals:

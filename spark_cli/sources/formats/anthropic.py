@@ -3,9 +3,10 @@
 from typing import Any
 
 from ...jsonio import Object, dig
-from ...signals import STOPPED, Signal, signal
-from .base import Format, Signals, arguments, objects, usage
-from .endings import trouble
+from ...signals import BREAK, STOPPED, Signal, signal
+from .base import Format, Signals, arguments, usage
+from .blocks import read_block, read_blocks
+from .endings import is_limit, trouble
 
 
 class Reader(Format):
@@ -27,41 +28,31 @@ class Reader(Format):
 
     def read(self, payload: Object) -> Signals:
         kind, index, delta = payload.get("type"), str(payload.get("index")), payload.get("delta")
+        block = payload.get("content_block")
         yield from usage(
             payload.get("usage") or (kind == "message_start" and dig(payload, "message", "usage"))
         )
-        stopped = list(trouble(payload.get("stop_reason") or dig(delta, "stop_reason")))
+        reason = payload.get("stop_reason") or dig(delta, "stop_reason")
         if kind == "message":
             self.is_over = True
-            yield from self._read_whole(
-                objects(payload.get("content")), any(s.cause == "length" for s in stopped)
-            )
-        elif kind == "content_block_start":
-            yield from _text_of(block := payload.get("content_block"))
-            if dig(block, "type") == "tool_use":
-                yield (call := self.new_call(dig(block, "name")))
-                self._open_calls[index] = call.call, dig(block, "input") or None
+            yield from read_blocks(self, payload.get("content"), is_limit(reason))
+        elif kind == "content_block_start" and isinstance(block, dict):
+            if block.get("type") == "tool_use":
+                yield from (BREAK, call := self.new_call(block.get("name")))
+                self._open_calls[index] = call.call, block.get("input") or None
+            else:
+                yield from read_block(self, block)
         elif kind == "content_block_stop" and index in self._open_calls:
             number, given = self._open_calls.pop(index)
+            if payload.get("incomplete"):
+                given = "{"  # Left open, it can't pass for a call with no arguments.
             yield from (arguments(number, given), Signal("call_end", call=number))
         elif dig(delta, "partial_json") and index in self._open_calls:
             number, _ = self._open_calls[index] = self._open_calls[index][0], None
             yield arguments(number, dig(delta, "partial_json"))
         else:
-            yield from _text_of(delta)
-        yield from stopped
+            yield signal("reasoning", dig(delta, "thinking"))
+            yield signal("text", dig(delta, "text"))
+        yield from trouble(reason)
         if kind in ("message", "message_stop"):
             yield STOPPED
-
-    def _read_whole(self, blocks: list[Object], is_cut: bool) -> Signals:
-        for block in blocks:
-            yield from _text_of(block)
-            if block.get("type") == "tool_use":
-                yield from self.whole_call(
-                    block.get("name"), block.get("input"), is_cut and block is blocks[-1]
-                )
-
-
-def _text_of(part: Any) -> Signals:
-    yield signal("reasoning", dig(part, "thinking"))
-    yield signal("text", dig(part, "text"))

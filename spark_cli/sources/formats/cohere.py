@@ -3,6 +3,7 @@
 from ...jsonio import Object, dig
 from ...signals import signal
 from .base import Format, Signals, objects, usage
+from .blocks import read_blocks
 from .endings import ending
 
 
@@ -17,11 +18,7 @@ class Reader(Format):
     def read(self, payload: Object) -> Signals:
         self.is_over, message = True, payload.get("message")
         yield signal("reasoning", dig(message, "tool_plan"))
-        for block in objects(dig(message, "content")):
-            yield from (
-                signal("reasoning", block.get("thinking")),
-                signal("text", block.get("text")),
-            )
+        yield from read_blocks(self, dig(message, "content"))
         for call in objects(dig(message, "tool_calls")):
             given = dig(call, "function", "arguments")
             yield from self.whole_call(

@@ -5,6 +5,7 @@ from typing import Any
 from ...jsonio import Object, dig, dumps
 
 FIRST_MEMBERS = 'error detail type:"error" object:" code:" request_id:" statusCode message:"'
+MAY_BE_TEXT = " (if this is the model's own JSON, use --from text)"
 
 _FIELDS = {
     "error",

@@ -3,28 +3,29 @@
 from ...jsonio import Object
 from ...signals import signal
 from .base import Format, Signals, objects, usage
+from .blocks import read_blocks
 from .endings import ending
+from .errors import message_of
 
 
 class Reader(Format):
-    first_members = 'id:" object:" created updated usage'
+    first_members = 'id:" object:" status:" created updated usage'
 
     @staticmethod
     def recognises(payload: Object) -> bool:
-        return payload.get("object") == "interaction" and "status" in payload
+        is_sdk_dump = payload.keys() >= {"id", "steps", "output_text"}
+        return (is_sdk_dump or payload.get("object") == "interaction") and "status" in payload
 
     def read(self, payload: Object) -> Signals:
-        self.is_over = True
+        self.is_over, steps = True, list[Object]()
         for step in objects(payload.get("steps")):
-            if step.get("type") == "model_output":
-                yield from (
-                    signal("text", part.get("text")) for part in objects(step.get("content"))
-                )
-            elif step.get("type") == "thought":
-                yield from (
-                    signal("reasoning", part.get("text")) for part in objects(step.get("summary"))
-                )
-            elif step.get("type") == "function_call":
-                yield from self.whole_call(step.get("name"), step.get("arguments"))
+            if step.get("type") == "user_input":
+                steps.clear()  # Those were the replies to earlier prompts.
+            else:
+                steps.append(step)
+        yield from read_blocks(self, steps)
+        for step in steps:
+            if step.get("type") == "model_output" and step.get("error"):
+                yield signal("error", message_of(step["error"]))
         yield from usage(payload.get("usage"), "total_input_tokens", "total_output_tokens")
         yield from ending(payload.get("status"))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...jsonio import Object, dig
-from ...signals import DONE, STOPPED, signal
+from ...signals import DONE, STOPPED, Signal, signal
 from . import format_of, formats
 from .base import Format, Signals, objects, usage
 from .endings import ending
@@ -25,19 +25,26 @@ class Reader(Format):
             return
         self.is_over = True
         yield signal("reasoning", payload.get("reasoning"))
-        yield signal("text", payload["response"])
+        body = payload.get("response_json")
+        in_body = list(_read_body(body)) if isinstance(body, dict) else []
+        yield from _text_of(signal("text", payload["response"]), in_body)
         for call in objects(payload.get("tool_calls")):
             if not call.get("server_executed"):
                 yield from self.whole_call(call.get("name"), call.get("arguments"))
         yield from usage(payload)
-        body = payload.get("response_json")
-        endings = list(_endings_in(body)) if isinstance(body, dict) else []
-        found = [each for each in endings if each.type in ("error", "refusal", "warning")]
+        found = [each for each in in_body if each.type in ("error", "refusal", "warning")]
         yield from (each for at, each in enumerate(found) if each not in found[:at])
-        yield STOPPED if STOPPED in endings else DONE
+        yield STOPPED if STOPPED in in_body else DONE
 
 
-def _endings_in(body: Object) -> Signals:
+def _text_of(logged: Signal, in_body: list[Signal]) -> list[Signal]:
+    """The log runs messages and remarks together. A body with the same words keeps them apart."""
+    said = [each for each in in_body if each.type in ("text", "remark", "break")]
+    words = b"".join(each.text for each in said).split()
+    return said if b"".join(words) == b"".join(logged.text.split()) else [logged]
+
+
+def _read_body(body: Object) -> Signals:
     """A plugin logs the provider's whole body, or only some fields of its last chunk."""
     if name := format_of(body):
         yield from formats()[name]().read(body)

@@ -3,8 +3,9 @@
 from typing import Any
 
 from ...jsonio import Object, dig
-from ...signals import Signal, SignalType, signal
-from .base import Format, Signals, arguments, objects, usage
+from ...signals import BREAK, Signal, SignalType, signal
+from .base import Format, Signals, arguments, usage
+from .blocks import is_remark, read_block, read_blocks
 from .endings import ending
 from .errors import message_of
 
@@ -27,6 +28,8 @@ class Reader(Format):
         self._numbers: dict[str, int] = {}
         """The number of the call at each output index."""
         self._with_arguments: set[int] = set()
+        self._in_remark = False
+        """Whether the latest message is commentary."""
 
     @staticmethod
     def recognises(payload: Object) -> bool:
@@ -43,22 +46,24 @@ class Reader(Format):
         )
 
     def read(self, payload: Object) -> Signals:
-        kind = str(payload.get("type"))
-        if kind in _DELTAS:
+        kind, item = str(payload.get("type")), payload.get("item")
+        if kind == "response.output_text.delta" and self._in_remark:
+            yield signal("remark", payload.get("delta"))
+        elif kind in _DELTAS:
             yield signal(_DELTAS[kind], payload.get("delta"))
+        elif kind == "response.output_item.added" and dig(item, "type") == "message":
+            self._in_remark = is_remark(item)
+            yield BREAK
+        elif kind == "response.output_item.done" and is_remark(item):
+            yield signal("remark", "\n")
+        elif kind == "response.output_item.done" and dig(item, "type") == "custom_tool_call":
+            yield from read_block(self, payload["item"])  # Only all of it shows if it is JSON.
         elif kind in _LAST_EVENTS:
             response, self._has_ended = payload.get("response"), True
             yield from _ending(response, dig(response, "status") or kind.split(".")[1])
         elif payload.get("object") == "response":
             self.is_over = True
-            for item in objects(payload.get("output")):
-                if item.get("type") == "function_call":
-                    yield from self.whole_call(item.get("name"), item.get("arguments"))
-                for part in objects(item.get("summary")) + objects(item.get("content")):
-                    yield signal(
-                        "text" if item.get("type") == "message" else "reasoning", part.get("text")
-                    )
-                    yield signal("refusal", part.get("refusal"))
+            yield from read_blocks(self, payload.get("output"))
             yield from _ending(payload, payload.get("status"))
         else:
             yield from self._read_call(kind, payload)
