@@ -7,7 +7,7 @@ past a double's range, so those rare texts take the standard library's slower, e
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NoReturn
 
 import orjson
@@ -97,6 +97,16 @@ def dig(value: Any, *path: str) -> Any:
     """The value at a path, or None wherever the shape is not as expected."""
     for name in path:
         value = value.get(name) if isinstance(value, dict) else None
+    return value
+
+
+def value_at(value: Any, path: Sequence[str | int]) -> Any:
+    """Like `dig`, but a number picks an element of a list."""
+    for step in path:
+        if isinstance(value, list) and isinstance(step, int) and -len(value) <= step < len(value):
+            value = value[step]
+        else:
+            value = value.get(step) if isinstance(value, dict) else None
     return value
 
 

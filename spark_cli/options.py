@@ -3,7 +3,7 @@
 `typed.py` repeats their names for type checkers, and a test keeps the two in step.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,6 +11,7 @@ from .errors import SparkError
 from .events import Mode
 from .jsonio import Object
 from .languages import language_tag
+from .sources.detect import first_members
 from .sources.formats import NAMES, FormatName, format_of
 
 if TYPE_CHECKING:
@@ -120,8 +121,6 @@ class Options:
 
     def __post_init__(self) -> None:
         self.policy = EXTRACT if self.extract else PARSE
-        self.is_answer: Callable[[Object], bool] | None = None
-        """Whether an object is surely the model's own, however like a provider's body it looks."""
         self.anywhere = self.anywhere or self.extract
         self.raw = self.raw or self.extract or self.schema is not None
         self.repair = self.extract if self.repair is None else self.repair
@@ -138,6 +137,8 @@ class Options:
                 raise SparkError(
                     f"--target-language takes a tag, such as ko or es-ES, not {language!r}"
                 )
+        if self.schema and self.schema.is_of_values:
+            self.policy = self.policy._replace(reads_any_list=True)
         self._check()
 
     def _check(self) -> None:
@@ -168,15 +169,28 @@ class Options:
         return self.policy.reads_any_list or bool(self.schema and self.schema.is_list)
 
     @property
+    def aliases(self) -> dict[str, list[Sequence[str | int]]]:
+        """The schema's. A validated record has only one name for each field."""
+        return self.schema.aliases if self.schema and not self.validated else {}
+
+    @property
     def mode(self) -> Mode:
         return "keyed" if self.key else "raw" if self.raw else "vocabulary"
+
+    def is_answer(self, value: Object) -> bool:
+        """Whether an object is the model's own, however like a provider's body it looks.
+
+        It must have the schema's fields, and no other that a provider might have written.
+        """
+        if not (self.schema and self.anywhere) or self.tool:
+            return False
+        others = value.keys() - self.schema.shapes.keys()
+        return self.schema.is_modelled_on(value) and others.isdisjoint(first_members(False))
 
     def envelope_name(self, value: Object) -> str | None:
         """The format of a provider's body that detection missed. A transcript's line is none."""
         name = format_of(value) if self.from_ == "auto" else None
-        if name and self.is_answer and self.is_answer(value):
-            return None
-        return None if name == "events" else name
+        return None if name in (None, "events") or self.is_answer(value) else name
 
 
 def check_fence_name(name: str) -> None:

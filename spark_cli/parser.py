@@ -11,7 +11,7 @@ from .core.records.vocabulary import FIELDS
 from .core.turn import Turn
 from .errors import SparkError
 from .events import Cause, Counts, Event, EventOf, Mode, Record, Start, T
-from .jsonio import Object
+from .jsonio import Object, dumps
 from .labels import Labels
 from .options import Options
 from .signals import MESSAGES, RESET, Signal
@@ -121,6 +121,8 @@ class Parser(Generic[T]):
         elif isinstance(chunk, bytes | bytearray | memoryview):
             for start in range(0, len(chunk), _LONGEST_CHUNK):
                 self._cleaner.feed(bytes(chunk[start : start + _LONGEST_CHUNK]))
+        elif isinstance(chunk, dict) and self._options.is_answer(chunk):
+            return self.feed(dumps(chunk) + b"\n")
         elif chunk is not None:
             self._source.take_payload(as_payload(chunk))
         return self._collect() if self._events or self._text else []

@@ -61,10 +61,10 @@ class Shortcut:
             given, records, values = records, [], []
             for record in given:
                 data, faults, instance, _ = self._schema.check_as_written(record, len(json))
-                if faults:
+                if faults or self._schema.is_foreign(record):
                     return None
                 records.append(data)
-                values.append(data if instance is None else instance)
+                values.append(data if instance is ... else instance)
         counts = Counts(len(records))
         counts.repaired, counts.blocks = len(problems), int(blocks)
         return records, values, problems, End("completed", None, counts)

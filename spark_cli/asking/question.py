@@ -8,6 +8,7 @@ from ..errors import SparkError
 from ..events import Problem
 from ..jsonio import Object, dumps
 from ..options import Options
+from ..schema.check import NO_FIELDS
 from .form import ITEMS, Form
 from .verbatim import Evidence, path_in
 
@@ -26,12 +27,6 @@ class Question:
         if not self.options.schema:
             raise SparkError("ask needs --schema, such as --schema 'vendor, total float'")
         self.schema = self.options.schema
-        self._fields = {
-            name: field
-            for shape in (*self.schema.shape.choices, self.schema.shape)
-            for name, field in shape.fields.items()
-        }
-        self.options.is_answer = self._is_answer
         self.wrapped_options = copy(self.options)
         """The options for a reply whose list is inside an object."""
         self.wrapped_options.items = ITEMS
@@ -66,24 +61,16 @@ class Question:
         evidence = Evidence(text)
 
         def faults(record: Object) -> list[str]:
-            is_foreign = record and self._fields and self._fields.keys().isdisjoint(record)
-            if is_foreign and not self.schema.shape.element.keywords:  # All fields are optional.
-                return ["it has none of the schema's fields"]
+            if self.schema.is_foreign(record):
+                return [NO_FIELDS]
             if self._copies_form(record) and "string" not in f"{self.task}{text}".lower():
                 return ["this is only the form from the prompt"]
             return evidence.faults(record, self.verbatim) if self.verbatim else []
 
         return faults
 
-    def _is_answer(self, value: Object) -> bool:
-        """Records about errors look like a provider's errors, but have the fields that are due."""
-        known = [name for name in value if name in self._fields]
-        return 2 * len(known) > len(value) and not any(
-            isinstance(value[name], dict) and "string" in self._fields[name].types for name in known
-        )
-
     def _copies_form(self, record: Object) -> bool:
-        fields = self._fields
+        fields = self.schema.shapes
         are_blanks = [
             value in ("string", f"<{name}>")
             for name, value in record.items()

@@ -115,7 +115,8 @@ def ask(
 
     has_files = not field and any(path != "-" for path in paths)
     labels = Labels().add("" if has_files else None, 0 if each_line else None)
-    header = Header(question.schema.fields, labels.of_part(0) if split else labels)
+    labels = labels.of_part(0) if split else labels
+    header = Header(question.schema.fields, labels, question.options.aliases)
     documents = read_documents(header)
     with ExitStack() as stack:
         stdout = Stdout("records" if dry_run else output, header)

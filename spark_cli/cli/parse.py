@@ -108,7 +108,7 @@ def _read_replies(
     if checked.partial and output == "records":
         output = "events"
     own = Labels().add(file="" if with_filename else None, turn="" if checked.with_turn else None)
-    header = Header(parser.fields, own)
+    header = Header(parser.fields, own, checked.aliases)
     stdout = Stdout(output, header)
     if fields:
         from ..tables.columns import Columns

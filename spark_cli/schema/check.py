@@ -1,18 +1,20 @@
 """Checks objects against a JSON Schema, with jsonschema-rs."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
 import jsonschema_rs
 
 from ..errors import SparkError
-from ..jsonio import Object, pointer
+from ..jsonio import Object, objects_in, pointer
 from .dialects import as_json_schema
 from .mends import abridged, mended, path_in
-from .shape import Shape
+from .shape import Shape, Steps
 
 MOST_FAULTS = 20
+NO_FIELDS = "it has none of the schema's fields"
 _LONGEST_REASON = 200
 _MOST_ROUNDS = 2
 """An object that was written as a string may have slips of its own."""
@@ -29,7 +31,8 @@ class Checking(NamedTuple):
 class Fit(NamedTuple):
     data: Object
     faults: Sequence[str] = ()
-    instance: Any = None
+    instance: Any = ...
+    """The record as a Pydantic type has it, if there is one. That may be None."""
     mends: Sequence[str] = ()
 
 
@@ -51,8 +54,12 @@ class Schema:
         """What it can be made from again, in another process."""
         self.shape = Shape(document, document)
         self.fields = self.shape.all_fields()
+        self.aliases: dict[str, list[Steps]] = {}
+        """For a field whose value may be written under other names, the paths to try in turn."""
         self.is_list = False
         """It was given as a list of records."""
+        self.is_of_values = False
+        """That list's elements are no objects, so each record is `{"value": …}`."""
         kind = self.shape.keywords.get("type", "object")
         if "object" not in kind:
             raise SparkError(
@@ -60,8 +67,43 @@ class Schema:
                 "for a list, describe one element and use --items"
             )
 
+    @cached_property
+    def shapes(self) -> dict[str, Shape]:
+        """The shape of each member that a record may have, by any of its names."""
+        shapes = {
+            name: field
+            for shape in (*self.shape.choices, self.shape)
+            for name, field in shape.fields.items()
+        }
+        others = (str(path[0]) for paths in self.aliases.values() for path in paths)
+        return {**dict.fromkeys(others, self.shape.child(None)), **shapes}
+
+    def is_foreign(self, value: Object) -> bool:
+        """Whether it has members, but none that the schema knows. If all are optional, it fits."""
+        if not (value and self.shapes and self.shapes.keys().isdisjoint(value)):
+            return False
+        return not (self.shape.element.keywords or "patternProperties" in self.shape.keywords)
+
+    def is_modelled_on(self, value: Object) -> bool:
+        """Whether most of its members are fields, and none is missing. Their values may be wrong.
+
+        An object where a string is due doesn't count, since a provider's `error` is one.
+        """
+        known = [name for name in value if name in self.shapes]
+        missing = (shape.required - value.keys() for shape in self.shape.choices or [self.shape])
+        return (
+            2 * len(known) > len(value)
+            and any(names <= self.aliases.keys() for names in missing)
+            and not any(
+                isinstance(value[name], dict) and "string" in self.shapes[name].types
+                for name in known
+            )
+        )
+
     def check(self, value: Object, repair: bool) -> Fit:
         fit = self.check_as_written(value)
+        if not fit.faults and self.is_foreign(value) and self._is_wrapper(value):
+            return Fit(value, [NO_FIELDS])
         mends: list[str] = []
         for _ in range(_MOST_ROUNDS if repair else 0):
             if not fit.faults:
@@ -82,12 +124,20 @@ class Schema:
         if len(value) != 1:
             return None
         ((name, member),) = value.items()
+        if member == []:  # An empty field of a record doesn't say that there are no records.
+            return None if name in self.shapes else []
         records = member if isinstance(member, list) else [member]
-        if not records:  # An empty field of a record doesn't say that there are no records.
-            return None if name in self.shape.fields else []
+        if self.is_of_values and isinstance(member, list):
+            records = [{"value": element} for element in member]
         if not all(isinstance(record, dict) for record in records):
             return None
-        return records if any(not self.check(record, True).faults for record in records) else None
+        good = (not (self.is_foreign(each) or self.check(each, True).faults) for each in records)
+        return records if any(good) else None
+
+    def _is_wrapper(self, value: Object) -> bool:
+        """Whether a foreign object holds the records, and would pass for an empty one itself."""
+        has_records = any(not self.shapes.keys().isdisjoint(each) for each in objects_in(value))
+        return (has_records or list(value.values()) == [[]]) and self.fits_document(value)
 
     def view(self, data: Object, open_at: Sequence[str | int]) -> Any:
         """A partial value as the Python API gives it. `open_at` leads to its growing string."""

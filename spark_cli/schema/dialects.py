@@ -99,5 +99,5 @@ def _or_null(node: Object) -> Object:
         if isinstance(node.get("enum"), list) and None not in node["enum"]:
             node["enum"] = [*node["enum"], None]
         return node
-    shared = {name: node.pop(name) for name in ("$schema", "$defs", "definitions") if name in node}
+    shared: Object = {k: node.pop(k) for k in ("$schema", "$defs", "definitions") if k in node}
     return {**shared, "anyOf": [node, {"type": "null"}]}

@@ -1,14 +1,23 @@
 """The columns of a CSV or a workbook, as far as they are known before its records."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
-from ..labels import Labels
+from ..jsonio import Object, value_at
+from ..labels import Labels, free_name
 
 
 class Header:
-    """`fields` are those of the schema or the vocabulary. Any `labels` stand for spark's own."""
+    """`fields` are those of the schema or the vocabulary. Any `labels` stand for spark's own.
 
-    def __init__(self, fields: list[str] | None = None, labels: Labels | None = None) -> None:
+    `aliases` has the other places in a record at which a field's value may be.
+    """
+
+    def __init__(
+        self,
+        fields: list[str] | None = None,
+        labels: Labels | None = None,
+        aliases: Mapping[str, Sequence[Sequence[str | int]]] | None = None,
+    ) -> None:
         self.is_complete = bool(fields)
         """Whether the header can be written before all the records have been seen."""
         self.columns: tuple[str, ...] = ()
@@ -16,6 +25,7 @@ class Header:
         self.is_from_csv = False
         """The values in those columns were read from CSV cells."""
         self._fields = fields or []
+        self._aliases = aliases or {}
         self._own: Iterable[str] = labels.own if labels else ()
 
     def names(self) -> list[str]:
@@ -23,3 +33,19 @@ class Header:
         for name in self._own:
             labels.add_own(name, None)
         return list(labels.put_on(dict.fromkeys(self._fields)))
+
+    def by_column(self, record: Object) -> Object:
+        """The record, with each value that came under an alias moved to its field's name."""
+        if not self._aliases:
+            return record
+        cells, moved = record.copy(), set[str]()
+        for field, paths in self._aliases.items():
+            for first, *rest in paths:
+                name = free_name(str(first), self.columns)
+                if (value := value_at(record, [name, *rest])) is not None:
+                    cells[free_name(field, self.columns)] = value
+                    break
+            moved.update(str(path[0]) for path in paths if len(path) == 1)
+        for name in moved.difference(self._fields):
+            cells.pop(free_name(name, self.columns), None)
+        return cells

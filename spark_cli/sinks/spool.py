@@ -6,12 +6,14 @@ from tempfile import SpooledTemporaryFile
 from ..events import Record
 from ..jsonio import Object, dumps, loads_spelled
 from .files import naming
+from .header import Header
 
 _MOST_IN_MEMORY = 4 << 20
 
 
 class Spool:
-    def __init__(self) -> None:
+    def __init__(self, header: Header) -> None:
+        self._header = header
         self.keys: dict[str, None] = {}
         """Those of all the records, in first-seen order."""
         self._lines = SpooledTemporaryFile(_MOST_IN_MEMORY)  # noqa: SIM115
@@ -19,8 +21,8 @@ class Spool:
     def add(self, records: Iterable[Record]) -> None:
         with naming("write to", "a temporary file"):
             for record in records:
-                self.keys.update(dict.fromkeys(record.data))
-                self._lines.write(dumps(record.data, len(record.json)) + b"\n")
+                self.keys.update(dict.fromkeys(cells := self._header.by_column(record.data)))
+                self._lines.write(dumps(cells, len(record.json)) + b"\n")
 
     def take_all(self) -> Iterator[Object]:
         with self._lines as lines:

@@ -25,7 +25,7 @@ class Csv:
     def __init__(self, header: Header, warn: Callable[[str], None]) -> None:
         self._header = header
         self._warn = warn
-        self._waiting = Spool()
+        self._waiting = Spool(header)
         self._columns: dict[str, Callable[[Any], str]] = {}
         """Once the header is written, how to write the cells of each column."""
         self._left_out: set[str] = set()
@@ -33,7 +33,7 @@ class Csv:
     def encode(self, events: Sequence[Event]) -> bytes:
         records = [event for event in events if isinstance(event, Record)]
         if records and self._header.is_complete:
-            return self._rows([record.data for record in records])
+            return self._rows([self._header.by_column(record.data) for record in records])
         self._waiting.add(records)
         return b""
 

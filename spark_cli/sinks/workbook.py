@@ -26,7 +26,7 @@ class Workbook:
     def __init__(self, header: Header, warn: Callable[[str], None]) -> None:
         self._header = header
         self._warn = warn
-        self._waiting = Spool()
+        self._waiting = Spool(header)
         self._cuts = 0
         self._first_cut = ""
 

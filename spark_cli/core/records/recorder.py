@@ -33,14 +33,14 @@ def latex_in(text: bytes) -> str | None:
 
 
 class _Fitting(NamedTuple):
-    """An object that is fit to be a record. `instance` is its form under a Pydantic model."""
+    """An object that is fit to be a record. `instance` is its form under any Pydantic type."""
 
     value: Object
     line: int
     written: bytes | None
     size: int
     tool: str | None
-    instance: Any = None
+    instance: Any = ...
 
 
 class Recorder:
@@ -167,7 +167,7 @@ class Recorder:
         faults, is_field = fit.faults, False
         if self.faults_of and not faults:
             faults = self.faults_of(value if options.validated else fit.data)
-            is_field = not value.keys().isdisjoint(schema.fields)
+            is_field = not value.keys().isdisjoint(schema.shapes)
         if (
             faults
             and not is_field
@@ -230,7 +230,7 @@ class Recorder:
                 [key for key in self.absent_keys if original.get(key) is not None]
             )
             value = {"_id": 0, **value}
-        instance = value if instance is None else instance
+        instance = value if instance is ... else instance
         self._record(value, written, instance, size, "_" if is_keyed else None, tool)
 
     def _record(
