@@ -35,6 +35,7 @@ __all__ = [
     "Log",
     "Parser",
     "Partial",
+    "PartialModel",
     "Problem",
     "Prose",
     "Reasoning",
@@ -57,6 +58,7 @@ if TYPE_CHECKING:
     from .asking.functions import aask, ask
     from .core.records.current import current
     from .extractor import Extractor, Result
+    from .partial_model import PartialModel
     from .prompt import instructions
     from .sinks.log import Log
 else:
@@ -66,6 +68,7 @@ else:
         "current": ".core.records.current",
         "Extractor": ".extractor",
         "Result": ".extractor",
+        "PartialModel": ".partial_model",
         "instructions": ".prompt",
         "Log": ".sinks.log",
     }

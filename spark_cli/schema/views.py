@@ -1,29 +1,13 @@
 """Partial values with a model's attributes, made by following Pydantic's core schema."""
 
-from collections.abc import Iterator, KeysView, Mapping, Sequence
-from types import SimpleNamespace
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..jsonio import value_at
+from ..partial_model import partial_model
 
 Node = Mapping[str, Any]
 Steps = Sequence[str | int]
-
-
-class PartialModel(SimpleNamespace):
-    """An unfinished model: its fields as attributes, `None` where they are yet to come."""
-
-    def __getitem__(self, name: str) -> Any:
-        return vars(self)[name]
-
-    def __contains__(self, name: object) -> bool:
-        return name in vars(self)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(vars(self))
-
-    def keys(self) -> KeysView[str]:
-        return vars(self).keys()
 
 
 class Viewer:
@@ -77,7 +61,7 @@ class Viewer:
             )
             used.update(path[0] for path in paths)
         members = {**attributes, **{k: v for k, v in value.items() if k not in used}}
-        return members if node["type"] == "typed-dict" else PartialModel(**members)
+        return members if node["type"] == "typed-dict" else partial_model(members)
 
     def _inner(self, node: Node) -> Node:
         *_, inner = self._layers(node)
