@@ -1,8 +1,9 @@
 """Streams a model's dogs as SSE, and serves them again from the log. Run: uvicorn server:app"""
 
-from contextlib import suppress
+from contextlib import aclosing
 
-from openai import APIConnectionError, AsyncOpenAI
+import anyio
+from openai import APIError, AsyncOpenAI
 from pydantic import BaseModel
 from starlette.applications import Starlette
 from starlette.responses import JSONResponse, StreamingResponse
@@ -10,38 +11,68 @@ from starlette.routing import Route
 
 import spark_cli
 
+LOG = "dogs.log"
+
 
 class Dog(BaseModel):
     name: str
     age: int
 
 
-async def frames(turn, task):
+async def in_thread(function, *args):
+    """The log waits for the disk, so it stays off the event loop. A cancel doesn't stop this."""
+    with anyio.CancelScope(shield=True):
+        return await anyio.to_thread.run_sync(function, *args)
+
+
+async def frames(name, task):
     messages = [{"role": "user", "content": spark_cli.instructions(schema=Dog, task=task)}]
-    options = {"schema": Dog, "extract": True, "partial": True, "key": "name"}
-    async with AsyncOpenAI() as client:
-        with spark_cli.Log("dogs.log", turn) as log:
-            for attempt in range(3):  # Each skips the records that the log already has.
+    with await in_thread(spark_cli.Log, LOG, name) as log:
+
+        async def logged(events):
+            await in_thread(log.append, events)
+            return b"".join(event.sse() for event in events)
+
+        async with AsyncOpenAI() as client:
+            for attempt in range(3):
                 if attempt:
                     yield spark_cli.Reset().sse()
-                with suppress(APIConnectionError):
-                    reply = await client.chat.completions.create(
+                parser = spark_cli.Parser(schema=Dog, extract=True, partial=True, key="name")
+                parser.take_up(await in_thread(log.records))  # So no record comes twice.
+                error = "the client left, or the server stopped"
+                try:
+                    async with await client.chat.completions.create(
                         model="gpt-4o-mini", messages=messages, stream=True
-                    )
-                    async for event in spark_cli.astream(reply, take_up=log.records(), **options):
-                        log.append(event)
-                        yield event.sse()
-                    if event.exit_code == 0:
-                        return
+                    ) as reply:
+                        async for chunk in reply:
+                            yield await logged(parser.feed(chunk))
+                    error = None
+                except APIError as raised:
+                    error = str(raised)
+                finally:  # However the attempt stops, the log gets its end.
+                    events = parser.finish("broken" if error else None, error)
+                    last_frames = await logged(events)
+                yield last_frames
+                if events[-1].exit_code == 0:
+                    return
 
 
-async def turn(request):
-    name = request.path_params["name"]
-    if request.method == "POST":
-        task = (await request.body()).decode()
-        return StreamingResponse(frames(name, task), media_type="text/event-stream")
-    with spark_cli.Log("dogs.log") as log:
-        return JSONResponse([record.data for record in log.current(name)])
+async def ask(request):
+    body = frames(request.path_params["name"], (await request.body()).decode())
+
+    async def respond(scope, receive, send):
+        async with aclosing(body):  # Starlette would leave it open when the client goes.
+            await StreamingResponse(body, media_type="text/event-stream")(scope, receive, send)
+
+    return respond
 
 
-app = Starlette(routes=[Route("/turns/{name}", turn, methods=["GET", "POST"])])
+def show(request):
+    """Starlette runs a plain function in a thread."""
+    with spark_cli.Log(LOG) as log:
+        return JSONResponse([record.data for record in log.current(request.path_params["name"])])
+
+
+app = Starlette(
+    routes=[Route("/turns/{name}", ask, methods=["POST"]), Route("/turns/{name}", show)]
+)

@@ -4,12 +4,13 @@ import asyncio
 import importlib
 import json
 import runpy
-from contextlib import nullcontext
+import threading
+from contextlib import nullcontext, suppress
 
 import pydantic
 import pytest
 from sdk_server import Play, playing
-from support import CORPUS, SAMPLES, Result, feed, needs_corpus
+from support import CORPUS, SAMPLES, Result, feed, needs_corpus, rows
 
 import spark_cli
 from spark_cli import Record, Usage
@@ -148,3 +149,43 @@ def test_the_sample_server_retries_a_cut_stream_without_doubling(tmp_path, monke
         None,
     ]
     assert {"prose", "partial", "reset"} <= {frame["event"] for frame in frames}
+
+
+@pytest.mark.parametrize("spec_version", ["2.3", "2.4"])
+def test_the_sample_server_logs_an_end_when_its_client_leaves(spec_version, tmp_path, monkeypatch):
+    """Before ASGI 2.4 a message says so, and from then on `send` raises."""
+    from starlette.requests import ClientDisconnect
+
+    async def visit(app):
+        has_left, requests = asyncio.Event(), [{"type": "http.request", "body": b"Dogs"}]
+
+        async def receive():
+            return requests.pop() if requests else await has_left.wait() and disconnect
+
+        async def send(message):
+            if b"event: record" in message.get("body", b""):
+                has_left.set()
+                await asyncio.Event().wait() if spec_version == "2.3" else None
+                raise OSError
+
+        disconnect = {"type": "http.disconnect"}
+        scope = {"type": "http", "method": "POST", "path": "/turns/t", "headers": []}
+        with suppress(ClientDisconnect):
+            await app({**scope, "asgi": {"spec_version": spec_version}}, receive, send)
+        return rows("dogs.log")
+
+    def lines(log):
+        readers.append(threading.current_thread())
+        return real_lines(log)
+
+    readers, real_lines = [], spark_cli.Log.lines
+    monkeypatch.setattr(spark_cli.Log, "lines", lines)
+    monkeypatch.chdir(tmp_path)
+    with playing(Play(DOGS)) as url:
+        monkeypatch.setenv("OPENAI_BASE_URL", url)
+        monkeypatch.setenv("OPENAI_API_KEY", "unused")
+        logged = asyncio.run(visit(runpy.run_path(str(SAMPLES / "server.py"))["app"]))
+    assert [each["event"] for each in logged] == ["start", "record", "end"]
+    assert logged[-1]["cause"] == "broken" and "the client left" in logged[-1]["error"]
+    assert readers and threading.main_thread() not in readers
+    spark_cli.Log("dogs.log", "t").close()  # The turn is free again.
