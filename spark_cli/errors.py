@@ -1,8 +1,14 @@
 """The exceptions that spark raises on purpose."""
 
+import re
 from typing import Any
 
 from .events import FORMAT, End, Problem
+
+_FLAG = (
+    r"(?<![\w'\"-])--(raw|schema|items|last|one|unique|partial|tool|key|validated|from|fence|about"
+    r"|target-language|verbatim)(?![\w-])(?: ('[^']*'|\S+:Model)|(?<=from) ([a-z-]+)(?=[,)]|$))?"
+)
 
 
 class SparkError(ValueError):
@@ -13,7 +19,7 @@ class SparkError(ValueError):
 
 
 class UnreadableInput(SparkError):
-    """The input is UTF-16, or was stored by a later release."""
+    """The input is UTF-16, has lost its line breaks, or was stored by a later release."""
 
 
 class ExtractError(SparkError):
@@ -31,3 +37,17 @@ def check_format(version: Any, subject: str) -> None:
     """Refuse a stored file that a later release wrote."""
     if type(version) is int and version > FORMAT:
         raise UnreadableInput(f"{subject} has format {version}; upgrade spark to read it")
+
+
+def in_python(message: str) -> str:
+    """A message with Python's options for the flags, but for those in a string that it quotes."""
+    return (
+        re.sub(rf'"(?:[^"\\]|\\.)*"|{_FLAG}', _as_option, message) if "--" in message else message
+    )
+
+
+def _as_option(flag: re.Match[str]) -> str:
+    if not flag[1]:
+        return flag[0]
+    name, value = "from_" if flag[1] == "from" else flag[1].replace("-", "_"), flag[2] or flag[3]
+    return f"""{name}="{value.strip("'")}\"""" if value else f"`{name}`"

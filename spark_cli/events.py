@@ -200,6 +200,9 @@ class Counts:
         (total := replace(self)).add(other)
         return total
 
+    def __sub__(self, other: "Counts") -> "Counts":
+        return Counts(*(getattr(self, name) - getattr(other, name) for name in Counts.__slots__))
+
     def add(self, other: "Counts") -> None:
         self.records += other.records
         self.revisions += other.revisions

@@ -19,7 +19,7 @@ from .streaming import events_of, outcome_of
 if TYPE_CHECKING:
     from typing_extensions import TypeForm, Unpack
 
-    from .typed import ParserOptions, PlainSchema
+    from .typed import ListType, ParserOptions, PlainSchema
 
 
 @dataclass(slots=True)
@@ -57,7 +57,7 @@ class Extractor(Generic[T]):
     ) -> None: ...
     @overload
     def __init__(
-        self: Extractor[T], *, schema: type[list[T]], **options: Unpack[ParserOptions]
+        self: Extractor[T], *, schema: ListType[T], **options: Unpack[ParserOptions]
     ) -> None: ...
     @overload
     def __init__(

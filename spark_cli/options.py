@@ -3,16 +3,18 @@
 `typed.py` repeats their names for type checkers, and a test keeps the two in step.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from .errors import SparkError
+from .errors import SparkError, in_python
 from .events import Mode
 from .jsonio import Object
 from .languages import language_tag
 from .sources.detect import first_members
 from .sources.formats import NAMES, FormatName, format_of
+from .utf8 import WITH_FLAG
 
 if TYPE_CHECKING:
     from .schema import Schema
@@ -118,8 +120,31 @@ class Options:
     extract: bool = False
     filename: str | None = None
     context: Any = None
+    for_utf16: ClassVar[str] = 'pass data.decode("utf-16")'
+    """The remedy to offer for input in that encoding."""
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **given: Any) -> None: ...
 
     def __post_init__(self) -> None:
+        with self.rewording():
+            self._convert()
+            self._check()
+
+    def reword(self, message: str) -> str:
+        """Messages are written for the command. In Python they name options, not flags."""
+        return in_python(message)
+
+    @contextmanager
+    def rewording(self) -> Iterator[None]:
+        try:
+            yield
+        except SparkError as error:
+            error.args = (self.reword(str(error)),)
+            raise
+
+    def _convert(self) -> None:
         self.policy = EXTRACT if self.extract else PARSE
         self.anywhere = self.anywhere or self.extract
         self.raw = self.raw or self.extract or self.schema is not None
@@ -139,11 +164,13 @@ class Options:
                 )
         if self.schema and self.schema.is_of_values:
             self.policy = self.policy._replace(reads_any_list=True)
-        self._check()
 
     def _check(self) -> None:
+        if self.from_ not in NAMES:
+            raise SparkError(f"--from takes one of {', '.join(NAMES)}, not {self.from_!r}")
         for name in self.fence:
-            check_fence_name(name)
+            if name.split() != [name] or not set(name).isdisjoint("`{["):
+                raise SparkError(f"--fence takes one word, such as spark, not {name!r}")
         if self.key and not self.raw:
             raise SparkError("--key needs --raw or --schema: the vocabulary has keys of its own")
         if self.raw and (self.about is not None or self.target_language is not None):
@@ -193,9 +220,13 @@ class Options:
         return None if name in (None, "events") or self.is_answer(value) else name
 
 
-def check_fence_name(name: str) -> None:
-    if name.split() != [name] or not set(name).isdisjoint("`{["):
-        raise SparkError(f"--fence takes one word, such as spark, not {name!r}")
+class Flags(Options):
+    """The options of a command."""
+
+    for_utf16 = WITH_FLAG
+
+    def reword(self, message: str) -> str:
+        return message
 
 
 def _several(names: str | Iterable[str]) -> tuple[str, ...]:

@@ -10,19 +10,18 @@ from .core.records.recorder import Recorder
 from .core.records.vocabulary import FIELDS
 from .core.turn import Turn
 from .errors import SparkError
-from .events import Cause, Counts, Event, EventOf, Mode, Record, Start, T
+from .events import Cause, Counts, Event, EventOf, Mode, Record, Reset, Start, T
 from .jsonio import Object, dumps
 from .labels import Labels
 from .options import Options
 from .signals import MESSAGES, RESET, Signal
-from .sources.sdk import as_payload
 from .sources.source import Source
 from .utf8 import Cleaner, Encoder
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm, Unpack
 
-    from .typed import ParserOptions, PlainSchema
+    from .typed import ListType, ParserOptions, PlainSchema
 
 _LONGEST_CHUNK = 1 << 18
 
@@ -43,7 +42,7 @@ class Parser(Generic[T]):
     ) -> None: ...
     @overload
     def __init__(
-        self: Parser[T], *, schema: type[list[T]], **options: Unpack[ParserOptions]
+        self: Parser[T], *, schema: ListType[T], **options: Unpack[ParserOptions]
     ) -> None: ...
     @overload
     def __init__(self: Parser[T], *, schema: type[T], **options: Unpack[ParserOptions]) -> None: ...
@@ -110,7 +109,7 @@ class Parser(Generic[T]):
     def feed(self, chunk: object) -> list[EventOf[T]]:
         """Read one more chunk, and return the events that it completes.
 
-        A chunk is text, bytes, None, or a provider's payload: a dict or an object of its SDK.
+        A chunk is text, bytes, None, a `Reset`, or a payload: a dict or an object of an SDK.
         """
         self._require_open()
         self._is_fed = True
@@ -121,10 +120,12 @@ class Parser(Generic[T]):
         elif isinstance(chunk, bytes | bytearray | memoryview):
             for start in range(0, len(chunk), _LONGEST_CHUNK):
                 self._cleaner.feed(bytes(chunk[start : start + _LONGEST_CHUNK]))
+        elif type(chunk) is Reset:
+            return self.reset()
         elif isinstance(chunk, dict) and self._options.is_answer(chunk):
             return self.feed(dumps(chunk) + b"\n")
         elif chunk is not None:
-            self._source.take_payload(as_payload(chunk))
+            self._source.take_chunk(chunk)
         return self._collect() if self._events or self._text else []
 
     def reset(self) -> list[EventOf[T]]:
@@ -191,7 +192,7 @@ class Parser(Generic[T]):
         self._source = Source(
             options.from_, options.anywhere, self._take, self._warn, options.is_answer
         )
-        self._cleaner = Cleaner(self._source.feed, self._warn_of_bad_bytes)
+        self._cleaner = Cleaner(self._source.feed, self._warn_of_bad_bytes, options.for_utf16)
         self._encoder = Encoder()
 
     def _take(self, signal: Signal) -> None:

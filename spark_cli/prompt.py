@@ -5,7 +5,7 @@ import re
 from typing import TYPE_CHECKING
 
 from .jsonio import dumps
-from .options import check_fence_name
+from .options import Options
 
 if TYPE_CHECKING:
     from .schema import Schema
@@ -49,10 +49,6 @@ def system_prompt(fence: str, schema: "Schema | None") -> str:
     return text
 
 
-def user_message(task: str, fence: str, schema: "Schema | None") -> str:
-    return f"{system_prompt(fence, schema)}\n\nNow reply in the same format.\n{task}"
-
-
 def template(field: str, text: str) -> str:
     """An `llm` template, in YAML. `llm` reads `$` as the start of a variable."""
     quoted = dumps(text.replace("$", "$$")).decode()
@@ -61,10 +57,9 @@ def template(field: str, text: str) -> str:
 
 def instructions(schema: object = None, task: str | None = None, fence: str = "spark") -> str:
     """What `spark prompt` prints: a system prompt, or with a `task` a whole user message."""
-    check_fence_name(fence)
-    shape = None
-    if schema is not None:
-        from .schema import Checking, load_schema
+    return prompt_for(Options(schema=schema, fence=fence), task)
 
-        shape = load_schema(schema, Checking())
-    return system_prompt(fence, shape) if task is None else user_message(task, fence, shape)
+
+def prompt_for(options: Options, task: str | None) -> str:
+    text = system_prompt(options.fence[0], options.schema)
+    return text if task is None else f"{text}\n\nNow reply in the same format.\n{task}"

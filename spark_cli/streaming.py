@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Iterator
+from contextlib import aclosing
+from inspect import isawaitable
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from .errors import ExtractError
-from .events import End, Event, EventOf, Problem, Record, Reset
+from .events import End, Event, EventOf, Problem, Record
 from .jsonio import Object
 from .parser import Parser
-from .sources.sdk import is_payload
+from .sources.sdk import as_message, is_payload
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm, Unpack
 
-    from .typed import PlainSchema, Reply, StreamOptions
+    from .typed import ListType, PlainSchema, Reply, StreamOptions
 
 T = TypeVar("T")
 
@@ -25,7 +27,7 @@ def stream(
 ) -> Iterator[EventOf[Object]]: ...
 @overload
 def stream(
-    chunks: Reply, *, schema: type[list[T]], **options: Unpack[StreamOptions]
+    chunks: Reply, *, schema: ListType[T], **options: Unpack[StreamOptions]
 ) -> Iterator[EventOf[T]]: ...
 @overload
 def stream(
@@ -57,7 +59,7 @@ def events_of(parser: Parser[Any], chunks: object) -> Iterator[Event]:
         except Exception as error:
             yield from _break_off(parser, error)
             raise
-        yield from parser.reset() if type(chunk) is Reset else parser.feed(chunk)
+        yield from parser.feed(chunk)
     yield from parser.finish()
 
 
@@ -67,31 +69,33 @@ def astream(
     *,
     schema: PlainSchema = None,
     **options: Unpack[StreamOptions],
-) -> AsyncIterator[EventOf[Object]]: ...
+) -> AsyncGenerator[EventOf[Object], None]: ...
 @overload
 def astream(
     chunks: AsyncIterable[object] | Reply,
     *,
-    schema: type[list[T]],
+    schema: ListType[T],
     **options: Unpack[StreamOptions],
-) -> AsyncIterator[EventOf[T]]: ...
+) -> AsyncGenerator[EventOf[T], None]: ...
 @overload
 def astream(
     chunks: AsyncIterable[object] | Reply, *, schema: type[T], **options: Unpack[StreamOptions]
-) -> AsyncIterator[EventOf[T]]: ...
+) -> AsyncGenerator[EventOf[T], None]: ...
 @overload
 def astream(
     chunks: AsyncIterable[object] | Reply, *, schema: TypeForm[T], **options: Unpack[StreamOptions]
-) -> AsyncIterator[EventOf[T]]: ...
+) -> AsyncGenerator[EventOf[T], None]: ...
 @overload
 def astream(
     chunks: AsyncIterable[object] | Reply, *, schema: object, **options: Unpack[StreamOptions]
-) -> AsyncIterator[EventOf[Any]]: ...
-def astream(chunks: AsyncIterable[object] | Reply, **options: Any) -> AsyncIterator[Event]:
-    """Like `stream`, for an async iterable."""
-    parser = _parser(**options)
+) -> AsyncGenerator[EventOf[Any], None]: ...
+def astream(chunks: AsyncIterable[object] | Reply, **options: Any) -> AsyncGenerator[Event, None]:
+    """Like `stream`, for an async iterable. It closes that when it ends or is closed itself."""
+    return _async_events_of(_parser(**options), chunks)
 
-    async def events(source: AsyncIterator[object]) -> AsyncIterator[Event]:
+
+async def _async_events_of(parser: Parser[Any], chunks: object) -> AsyncGenerator[Event, None]:
+    async with aclosing(as_async_chunks(chunks)) as source:
         while True:
             try:
                 chunk = await anext(source)
@@ -101,12 +105,10 @@ def astream(chunks: AsyncIterable[object] | Reply, **options: Any) -> AsyncItera
                 for event in _break_off(parser, error):
                     yield event
                 raise
-            for event in parser.reset() if type(chunk) is Reset else parser.feed(chunk):
+            for event in parser.feed(chunk):
                 yield event
-        for event in parser.finish():
-            yield event
-
-    return events(as_async_chunks(chunks))
+    for event in parser.finish():
+        yield event
 
 
 @overload
@@ -114,9 +116,7 @@ def extract(
     reply: Reply, *, schema: PlainSchema = None, **options: Unpack[StreamOptions]
 ) -> list[Object]: ...
 @overload
-def extract(
-    reply: Reply, *, schema: type[list[T]], **options: Unpack[StreamOptions]
-) -> list[T]: ...
+def extract(reply: Reply, *, schema: ListType[T], **options: Unpack[StreamOptions]) -> list[T]: ...
 @overload
 def extract(reply: Reply, *, schema: type[T], **options: Unpack[StreamOptions]) -> list[T]: ...
 @overload
@@ -155,17 +155,27 @@ def _parser(take_up: Iterable[Event | Object] = (), **options: Any) -> Parser[An
 
 def as_chunks(chunks: Any) -> Iterable[object]:
     """A whole reply is its own only chunk."""
+    if isinstance(chunks, list) and (message := as_message(chunks)):
+        return [message]
     is_whole = chunks is None or isinstance(chunks, str | bytes | bytearray) or is_payload(chunks)
     return [chunks] if is_whole or not isinstance(chunks, Iterable) else chunks
 
 
-def as_async_chunks(chunks: Any) -> AsyncIterator[object]:
-    return aiter(chunks) if isinstance(chunks, AsyncIterable) else _as_async(as_chunks(chunks))
-
-
-async def _as_async(chunks: Iterable[object]) -> AsyncIterator[object]:
-    for chunk in chunks:
-        yield chunk
+async def as_async_chunks(chunks: Any) -> AsyncGenerator[object, None]:
+    """Closes an async source at the end. An SDK's stream has `close`, and its iterator `aclose`."""
+    if not isinstance(chunks, AsyncIterable):
+        for chunk in as_chunks(chunks):
+            yield chunk
+        return
+    source = aiter(chunks)
+    try:
+        async for chunk in source:
+            yield chunk
+    finally:
+        for each in [source] if source is chunks else [source, chunks]:
+            close = getattr(each, "aclose", None) or getattr(each, "close", None)
+            if close and isawaitable(closing := close()):
+                await closing
 
 
 def _break_off(parser: Parser[Any], error: Exception) -> list[Event]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any, Protocol, TypedDict
+from typing import Any, Protocol, TypedDict, TypeVar
 
 from .events import Event
 from .jsonio import Object
@@ -10,6 +10,16 @@ from .sources.formats import FormatName
 
 PlainSchema = str | os.PathLike[str] | dict[str, Any] | None
 """A schema whose records are plain dicts."""
+
+T = TypeVar("T")
+
+
+class _Rooted(Protocol[T]):
+    root: list[T]
+
+
+ListType = type[list[T]] | type[_Rooted[T]]
+"""A schema that is a list, or a `RootModel` of one. The records are its elements."""
 
 
 class Dumpable(Protocol):

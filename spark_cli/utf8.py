@@ -54,7 +54,10 @@ class Cleaner:
     been written. So the warning has the same place for any chunking.
     """
 
-    def __init__(self, write: Callable[[bytes], None], warn: Callable[[int], None]) -> None:
+    def __init__(
+        self, write: Callable[[bytes], None], warn: Callable[[int], None], for_utf16: str
+    ) -> None:
+        self._for_utf16 = for_utf16
         self._write = write
         self._warn = warn
         self._held = b""
@@ -65,7 +68,7 @@ class Cleaner:
     def feed(self, chunk: bytes, final: bool = False) -> None:
         data, self._held = self._held + chunk, b""
         if self._at_start:
-            refuse_utf16(data, f"{_CONVERT}, or {WITH_FLAG}")
+            refuse_utf16(data, f"{_CONVERT}, or {self._for_utf16}")
             if not final and any(mark.startswith(data) for mark in (codecs.BOM_UTF8, *_WIDE_MARKS)):
                 self._held = data
                 return

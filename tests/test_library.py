@@ -206,6 +206,7 @@ def test_every_option_has_its_type():
 
 PROGRAM = """
 from dataclasses import dataclass
+from pydantic import RootModel
 import spark_cli
 
 @dataclass
@@ -218,6 +219,8 @@ class Cat:
 
 reveal_type(spark_cli.extract("", schema=Dog))  # list[Dog]
 reveal_type(spark_cli.extract("", schema=list[Dog]))  # list[Dog]
+reveal_type(spark_cli.extract("", schema=RootModel[list[Dog]]))  # list[Dog]
+reveal_type(spark_cli.extract("", schema=list[str]))  # list[str]
 reveal_type(spark_cli.extract("", schema=Dog | Cat))  # list[Dog | Cat]
 reveal_type(spark_cli.extract("", schema="name"))  # list[dict[str, Any]]
 reveal_type(spark_cli.ask(str.upper, "", schema=Dog, verbatim="name"))  # list[Dog]
@@ -233,6 +236,7 @@ for event in spark_cli.stream(["", None], schema=Dog, extract=True):
 
 async def main(bare: spark_cli.Record, parser: spark_cli.Parser) -> None:
     reveal_type(await spark_cli.aask(str.upper, "", schema=list[Dog]))  # list[Dog]
+    await spark_cli.astream([]).aclose()
     async for event in spark_cli.astream([], schema=Dog):
         if isinstance(event, spark_cli.Record):
             reveal_type(event.value)  # Dog

@@ -15,6 +15,7 @@ from spark_cli.asking import limits
 from spark_cli.asking.form import schema_of_reply
 from spark_cli.asking.limits import Patience, limit_in, wait_in
 from spark_cli.asking.question import Question
+from spark_cli.options import Options
 
 
 class Dog(BaseModel):
@@ -73,7 +74,9 @@ class Model:
 
 
 def prompt(schema, is_held=False, **options):
-    return Question("TASK", (), is_held, schema=schema, **options).prompt("TEXT")
+    return Question("TASK", (), Options(extract=True, schema=schema, **options), is_held).prompt(
+        "TEXT"
+    )
 
 
 def test_the_prompt_has_the_text_then_the_task_then_the_form():
@@ -101,7 +104,7 @@ def test_a_nested_schema_keeps_its_descriptions():
     "schema", [Tree, {"properties": {"n": {"type": "integer", "minimum": 5}}}, {"required": ["a"]}]
 )
 def test_a_schema_that_the_form_cannot_show_is_given_whole(schema):
-    question = Question("TASK", (), schema=schema)
+    question = Question("TASK", (), Options(extract=True, schema=schema))
     assert json.loads(question.prompt("").partition("JSON Schema: ")[2]) == question.schema.document
 
 

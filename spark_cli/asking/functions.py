@@ -5,12 +5,14 @@ from __future__ import annotations
 import time
 import warnings
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterable
+from contextlib import aclosing
 from inspect import isawaitable
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from ..errors import ExtractError, SparkError
 from ..jsonio import Object
 from ..labels import Labels
+from ..options import Options
 from ..streaming import as_async_chunks, as_chunks
 from .attempts import Attempts
 from .limits import Patience
@@ -20,7 +22,7 @@ from .reading import CallFailure
 if TYPE_CHECKING:
     from typing_extensions import TypeForm, Unpack
 
-    from ..typed import AskOptions, PlainSchema, Reply
+    from ..typed import AskOptions, ListType, PlainSchema, Reply
 
     Call = Callable[[str], Reply]
     AsyncReply = AsyncIterable[object] | Reply
@@ -35,7 +37,7 @@ def ask(
 ) -> list[Object]: ...
 @overload
 def ask(
-    call: Call, task: str, text: str = "", *, schema: type[list[T]], **options: Unpack[AskOptions]
+    call: Call, task: str, text: str = "", *, schema: ListType[T], **options: Unpack[AskOptions]
 ) -> list[T]: ...
 @overload
 def ask(
@@ -82,7 +84,7 @@ async def aask(
     task: str,
     text: str = "",
     *,
-    schema: type[list[T]],
+    schema: ListType[T],
     **options: Unpack[AskOptions],
 ) -> list[T]: ...
 @overload
@@ -109,8 +111,10 @@ async def aask(call: AsyncCall, task: str, text: str = "", **options: Any) -> li
         reading, error = attempts.begin(), None
         try:
             reply = call(attempts.prompt)
-            async for chunk in as_async_chunks(await reply if isawaitable(reply) else reply):
-                reading.feed(chunk)
+            chunks = as_async_chunks(await reply if isawaitable(reply) else reply)
+            async with aclosing(chunks):
+                async for chunk in chunks:
+                    reading.feed(chunk)
         except Exception as raised:
             error = raised
         attempts.take(reading.finish(_failure(error)))
@@ -134,9 +138,8 @@ def _attempts(
         raise SparkError(f"tries must be 1 or more, not {tries!r}")
     if not isinstance(text, str):
         raise SparkError(f"the text must be a str, not {type(text).__name__}")
-    question = Question(
-        task,
-        [verbatim] if isinstance(verbatim, str) else verbatim or (),
+    options = Options(
+        extract=True,
         schema=schema,
         one=one,
         unique=unique,
@@ -144,6 +147,7 @@ def _attempts(
         validated=validated,
         context=context,
     )
+    question = Question(task, [verbatim] if isinstance(verbatim, str) else verbatim or (), options)
     return Attempts(question, text.strip("\n"), tries, Patience(), Labels())
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from copy import copy
-from typing import Any
 
 from ..errors import SparkError
 from ..events import Problem
@@ -19,18 +18,18 @@ class Question:
     """`is_held`: the model gets a schema of the whole reply, so its list is inside an object."""
 
     def __init__(
-        self, task: str, verbatim: Iterable[str], is_held: bool = False, **options: Any
+        self, task: str, verbatim: Iterable[str], options: Options, is_held: bool = False
     ) -> None:
-        self.task = task
-        self.is_wrapped = is_held and not options.get("one")
-        self.options = Options(extract=True, **options)
-        if not self.options.schema:
-            raise SparkError("ask needs --schema, such as --schema 'vendor, total float'")
-        self.schema = self.options.schema
+        self.task, self.options = task, options
+        self.is_wrapped = is_held and not options.one
+        with options.rewording():
+            if not options.schema:
+                raise SparkError("ask needs --schema, such as --schema 'vendor, total float'")
+            self.schema = options.schema
+            self.verbatim = sorted({path_in(self.schema.shape, name) for name in verbatim})
         self.wrapped_options = copy(self.options)
         """The options for a reply whose list is inside an object."""
         self.wrapped_options.items = ITEMS
-        self.verbatim = sorted({path_in(self.schema.shape, name) for name in verbatim})
         self._form = Form(self.schema.shape)
         self._after_text = f"{task}\n{self._how_to_reply(has_text=True)}\n"
         self._alone = f"{task}\n{self._how_to_reply(has_text=False)}\n"

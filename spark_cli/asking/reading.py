@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..core.verdict import Failure, judge, unreadable
 from ..errors import UnreadableInput
-from ..events import End, Event, Problem, Record, Reset
+from ..events import End, Event, Problem, Record
 from ..jsonio import Object
 from ..labels import Labels
 from ..parser import Parser
@@ -73,7 +73,7 @@ class Reading:
         if self._is_unreadable:
             return
         try:
-            self._sort(self._parser.reset() if type(chunk) is Reset else self._parser.feed(chunk))
+            self._sort(self._parser.feed(chunk))
         except UnreadableInput as error:
             self._give_up(error)
 

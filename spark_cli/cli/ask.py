@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from ..errors import SparkError
 from ..labels import Labels
+from ..options import Flags
 from ..sinks.header import Header
 from ..sinks.plain import say
 from ..sinks.stdout import Stdout
@@ -70,9 +71,9 @@ def ask(
 
     \b
     Examples:
-      spark ask --schema 'vendor, total float' 'List the expenses' *.txt --output csv
-      spark ask --field text --one --schema topic 'Classify the ticket' tickets.csv
-      spark ask --schema name --verbatim name --via 'llm --schema {schema}' 'List the guests' a.txt
+      spark ask --schema 'vendor, total float' 'List the expenses' *.txt
+      spark ask --field text --one --schema topic 'Classify it' tickets.csv
+      spark ask --via 'llm --schema {schema}' --schema name 'List guests' a.txt
 
     The exit code is 2 if an input can't be read, or else the highest that spark extract would
     give for any document.
@@ -101,7 +102,7 @@ def ask(
     if command.takes_file:
         _check_files(paths, field=field, each_line=each_line, split=split, verbatim=verbatim)
     checked = [clean(name) for name in verbatim or ()]
-    question = Question(clean(task), checked, command.takes_schema, **options)
+    question = Question(clean(task), checked, Flags(extract=True, **options), command.takes_schema)
     if command.takes_schema:
         command.set_schema(schema_of_reply(question.schema.document, question.options.one))
     command.refuse_code_in_script(paths)

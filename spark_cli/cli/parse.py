@@ -10,7 +10,7 @@ from typer import Option
 from ..errors import SparkError
 from ..events import unique_turn_name
 from ..labels import Labels
-from ..options import Options
+from ..options import Flags
 from ..parser import Parser
 from ..signals import Signal
 from ..sinks.header import Header
@@ -104,7 +104,7 @@ def _read_replies(
         _check_for_rows(fields, {**options, "prose": prose, "save": save})
     check_encoding(encoding)
     refuse_overlap(paths, options.get("schema"), prose=prose, save=save, log=log, rejects=rejects)
-    parser = Parser.with_options(checked := Options(**options))
+    parser = Parser.with_options(checked := Flags(**options))
     if checked.partial and output == "records":
         output = "events"
     own = Labels().add(file="" if with_filename else None, turn="" if checked.with_turn else None)

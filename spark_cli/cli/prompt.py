@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..options import Flags
 from ..sinks.files import write_stdout
 from .shared import clean
 
@@ -31,7 +32,7 @@ def prompt(
     """
     from .. import prompt as wording
 
-    text = wording.instructions(schema, clean(task), clean(fence))
+    text = wording.prompt_for(Flags(schema=schema, fence=clean(fence)), clean(task))
     if template:
         text = wording.template("system" if task is None else "prompt", text)
     write_stdout(f"{text}\n".encode())

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ..events import End, Event, Problem, Reset, Usage
+from ..events import Counts, End, Event, Problem, Reset, Usage
 from ..options import Options
 from ..signals import Signal
 from .records.hints import Clues, as_flags, find_hint
@@ -32,6 +32,7 @@ class Turn:
             self._reply.reasoning_beside_text(signal.text)
         elif signal.type == "stream_reset":
             self._reply.abandon()
+            self._recorder.start_over()
             self._start_reply()
             self._emit(Reset())
         elif signal.type in ("call", "arguments", "call_end"):
@@ -64,15 +65,17 @@ class Turn:
         outcome = self._finish_reply(self._reply)
         options, recorder, counts = self._options, self._recorder, self._recorder.counts
         failures = failures_of(self._errors, self._is_done, outcome.cut)
-        gave_nothing = counts.records + counts.duplicates * (not options.one) == 0
-        answer = (
-            Answer(not gave_nothing or (recorder.said_none and not options.one), outcome.has_drafts)
-            if options.policy.needs_answer or options.one
-            else None
-        )
+        gave_nothing = not self._has_records(counts)
+        said_none, answer = recorder.said_none and not options.one, None
+        if options.policy.needs_answer or options.one:
+            # A new answer makes up for the faults of an attempt that a reset withdrew.
+            latest = recorder.attempt
+            judged = latest if said_none or self._has_records(latest) else counts
+            answer = Answer(said_none or not gave_nothing, outcome.has_drafts, judged)
         if not failures and gave_nothing and (reason := self._what_is_missing(outcome)):
             self._report_missing(reason, self._reply.first_passed_over())
         end = judge(counts, recorder.earlier, failures, options.strict, answer)
+        end.error = end.error and options.reword(end.error)
         end.emotion, end.usage = outcome.emotion, self._usage
         end.alike_answers = outcome.has_alike_answers
         end.is_block_open = outcome.ends_in_block and not self._stopped_normally
@@ -83,6 +86,9 @@ class Turn:
             end.hint = as_flags(changes)
             end.suits_extract = "anywhere" in dict(changes)
         return end
+
+    def _has_records(self, counts: Counts) -> bool:
+        return bool(counts.records or (counts.duplicates and not self._options.one))
 
     def _finish_reply(self, reply: Reply) -> Outcome:
         return reply.finish(self._is_done and not self._errors, self._stopped_normally)

@@ -16,6 +16,8 @@ class Answer(NamedTuple):
 
     is_given: bool
     has_drafts: bool
+    counts: Counts
+    """Those whose problems count against it."""
 
 
 BROKEN = Failure("broken", MESSAGES["broken"])
@@ -50,10 +52,10 @@ def judge(
         return End("failed", None, counts, cause, error, exit_code=4)
     if answer:
         is_flawed = (
-            counts.rejected
+            answer.counts.rejected
             or answer.has_drafts
             or not answer.is_given
-            or (strict and counts.warnings)
+            or (strict and answer.counts.warnings)
         )
     elif strict:
         is_flawed = counts.rejected or counts.warnings or not has_records

@@ -22,7 +22,7 @@ from .stored import Stored, read_into, read_stored
 try:
     import fcntl
 except ImportError:
-    raise SparkError("--log needs POSIX file locks, which this system doesn't have") from None
+    raise SparkError("a log needs POSIX file locks, which this system doesn't have") from None
 
 
 _claimed: dict[tuple[int, int, str], object] = {}

@@ -7,7 +7,8 @@ from ..errors import SparkError
 from ..jsonio import Object
 from ..signals import DONE, EMPTY, Signal
 from .detect import Detector
-from .formats import NAMES, FormatName
+from .first_line import FirstLine
+from .formats import FormatName
 
 
 class _Reader(Protocol):
@@ -45,18 +46,19 @@ class Source:
         warn: Callable[[int, str], None],
         is_answer: Callable[[Object], bool] | None = None,
     ) -> None:
-        if name not in NAMES:
-            raise SparkError(f"--from takes one of {', '.join(NAMES)}, not {name!r}")
         self._send = send
         self._warn = warn
         self._anywhere = anywhere
         self._detector = Detector(anywhere, is_answer)
         self._text = _PlainText(send)
+        self._first_line = None if name == "text" else FirstLine()
         self._sent = 0
         """How much of what the detector holds has gone out as text."""
         self._reader = None if name == "auto" else self._open(name)
 
     def feed(self, data: bytes, final: bool = False) -> None:
+        if self._first_line and not self._first_line.feed(data):
+            self._first_line = None
         if not self._reader:
             detector = self._detector
             kind = detector.feed(data, final)
@@ -71,15 +73,16 @@ class Source:
         if data:
             self._reader.feed(data)
 
-    def take_payload(self, payload: Object) -> None:
-        """A payload that is already decoded needs neither detection nor framing."""
+    def take_chunk(self, chunk: object) -> None:
+        """A dict or an SDK's object needs neither detection nor framing."""
         from .stream import StreamSource
 
         if not self._reader and not self._detector.held.strip():
             self._reader = self._open(None)
         if not isinstance(self._reader, StreamSource):
-            raise SparkError("a dict or an SDK's object can't be a chunk of a reply in plain text")
-        self._reader.take_decoded(payload)
+            kind = type(chunk).__name__
+            raise SparkError(f"a chunk of type {kind} can't be a part of a reply in plain text")
+        self._reader.take_chunk(chunk)
 
     def finish(self, failure: Signal | None) -> None:
         """`failure` is what the caller knows of how the input ended."""

@@ -8,13 +8,15 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
+from ..errors import SparkError
 from ..jsonio import Object
 from ..signals import DONE, EMPTY, MESSAGES, STOPPED, Signal, signal
 from ..utf8 import Encoder
-from .formats import format_of, formats
+from .formats import format_of, formats, is_envelope, message
 from .formats.base import Format
 from .formats.errors import MAY_BE_TEXT, error_in, is_error_body, message_of
 from .payloads import Payload, PayloadReader
+from .sdk import as_payload, unknown_type
 
 _LONGEST_MESSAGE = 2000
 
@@ -99,13 +101,24 @@ class StreamSource:
         self._is_understood = False
         self._description = ""
         """What the input looks like, in case none of it is understood."""
+        self._stranger: SparkError | None = None
+        """What to raise in that case, if it has an object of an unknown type."""
 
     def feed(self, data: bytes) -> None:
         self._is_blank = self._is_blank and data.isspace()
         for payload in self._payloads.feed(data):
             self._take(payload)
 
-    def take_decoded(self, payload: Object) -> None:
+    def take_chunk(self, chunk: object) -> None:
+        """A dict or an SDK's object, which needs no framing."""
+        payload = as_payload(chunk)
+        if self._is_blank and not self._format and message.Reader.recognises(payload):
+            self._name, self._format = "message", message.Reader()
+        if isinstance(self._format, message.Reader) and not self._format.recognises(payload):
+            raise unknown_type(chunk)
+        # An SDK's stream may have objects of its own between those of the provider.
+        if not (self._is_understood or isinstance(chunk, dict) or is_envelope(payload, False)):
+            self._stranger = self._stranger or unknown_type(chunk)
         self._is_blank = self._may_be_text = False
         self._read(payload, self._taken + 1)
 
@@ -121,6 +134,8 @@ class StreamSource:
             turn.take(failure)
         elif self._is_blank:
             self._send(EMPTY)
+        elif not self._is_understood and self._stranger:
+            raise self._stranger
         elif not self._is_understood and self._description:
             expected = (
                 f"in the {self._name} format" if self._name else "a known stream (see --from)"

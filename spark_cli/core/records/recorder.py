@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...errors import SparkError
@@ -59,6 +60,8 @@ class Recorder:
         self.only_json = False
         self.labels = Labels()
         self.faults_of: Callable[[Object], list[str]] | None = None
+        self._withdrawn: Counts | None = None
+        """The counts at the latest reset."""
         self._options = options
         self._events = events
         self._only: _Fitting | None = None
@@ -76,15 +79,26 @@ class Recorder:
     def new_reply(self, same_turn: bool) -> None:
         self.earlier = self.earlier + self.counts.records if same_turn else 0
         self.counts, self.clues, self.said_none = Counts(), Clues(), False
+        self._withdrawn = None
         self.absent_keys, self.main_problem = set(self._options.key), None
         self._only, self._offered = None, Contents()
         if not same_turn:
             self._ledger.new_turn()
             self._contents = self._contents and Contents()
 
+    def start_over(self) -> None:
+        """Records that are out stand. What else the attempt gave is withdrawn."""
+        self._withdrawn, self.said_none = replace(self.counts), False
+        self._only, self._offered = None, Contents()
+
+    @property
+    def attempt(self) -> Counts:
+        """The counts since the latest reset."""
+        return self.counts - self._withdrawn if self._withdrawn else self.counts
+
     def write_only_record(self) -> None:
         """Under `--one`, at the end. Beside a rejected object, a record may be the wrong one."""
-        if self._only and self.counts.rejected:
+        if self._only and self.attempt.rejected:
             self._drop(self._only, "one record is due, but the reply has a rejected one too")
         elif self._only:
             self._write(self._only)
@@ -93,12 +107,15 @@ class Recorder:
         mode, labels = self._options.mode, (FILE, TURN if self._options.with_turn else None)
         for record in records:
             if mode == "raw" and not self._contents:
-                raise SparkError("taking up a turn with --raw or --schema needs --key or --unique")
+                reason = "taking up a turn with --raw or --schema needs --key or --unique"
+                raise SparkError(self._options.reword(reason))
             bare = {name: item for name, item in record.items() if name not in labels}
             try:
                 bare = bare if mode == "raw" else self._ledger.recall(bare)
             except (KeyError, TypeError):
-                raise SparkError("the turn's earlier records were made with other flags") from None
+                raise SparkError(
+                    "the turn's earlier records were made with other options"
+                ) from None
             if self._contents:
                 self._contents.add(bare, None)
             self.earlier += 1
@@ -256,9 +273,11 @@ class Recorder:
     def _report(self, problem: Problem) -> None:
         count = "warnings" if problem.kind == "warning" else problem.kind
         setattr(self.counts, count, getattr(self.counts, count) + 1)
+        problem.reason = self._options.reword(problem.reason)
         self._events.append(problem)
-        is_first_loss = problem.kind != "warning" and self.counts.rejected == 1
-        if problem.kind != "repaired" and (is_first_loss or not self.main_problem):
+        rejected, warnings = (attempt := self.attempt).rejected, attempt.warnings
+        is_first = rejected + warnings == 1 if problem.kind == "warning" else rejected == 1
+        if is_first and problem.kind != "repaired":
             self.main_problem = problem
 
     def _make_room(self, value: Object, line: int) -> Object:

@@ -37,9 +37,13 @@ def read_block(reader: Format, block: Object, is_cut: bool = False) -> Signals:
         if kind == "message":
             yield from read_blocks(reader, parts)
         elif kind in _ARGUMENTS_KEY:
-            yield from reader.whole_call(block.get("name"), block.get(_ARGUMENTS_KEY[kind]), is_cut)
+            # LangChain leaves the input of a call that was streamed as text, in `partial_json`.
+            given = block.get("partial_json") or block.get(_ARGUMENTS_KEY[kind])
+            yield from reader.whole_call(block.get("name"), given, is_cut)
         elif kind == "custom_tool_call":
             yield from reader.whole_call(block.get("name"), free_text(block.get("input")))
+        elif kind == "invalid_tool_call":
+            yield signal("error", f"the call to {block.get('name')} is not valid")
 
 
 def is_remark(block: Any) -> bool:

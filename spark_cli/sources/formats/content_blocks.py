@@ -59,12 +59,8 @@ class Reader(Format):
         return any(keys <= shape.keys() for shape in _shapes_of(payload))
 
     def read(self, payload: Object) -> Signals:
-        if payload.get("type") == "invalid_tool_call":
-            yield signal("error", f"the call to {payload.get('name')} is not valid")
-        elif is_block(payload):
-            # LangChain leaves the input of a call that was streamed as text, in `partial_json`.
-            given = payload.get("partial_json") or payload.get("input")
-            yield from read_block(self, {**payload, "input": given})
+        if is_block(payload):
+            yield from read_block(self, payload)
         elif events.Reader.recognises(payload):  # A list of events may open with the same text.
             yield from events.Reader().read(payload)
         else:

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from ...jsonio import Object, dig
 from ...signals import DONE, MESSAGES, STOPPED, signal
 from .base import Signals
+from .errors import error_in
 
 _WHOLE = """stop end_turn stop_sequence complete completed eos eos_token end tool_calls tool_call
     tool_use function_call requires_action load unload null none""".split()
@@ -37,6 +39,18 @@ def ending(reason: Any, is_bad: bool = False) -> Signals:
     else:
         reason = f"the stop reason {reason[:80]} is unknown, and taken for a normal one"
         yield from (signal("warning", reason), DONE)
+
+
+def endings_in(fields: Object) -> Signals:
+    """How a reply ended, from what a library has kept of any provider's response."""
+    if error := error_in(fields):
+        yield signal("error", error)
+    yield signal("refusal", fields.get("refusal"))
+    for name in ("finish_reason", "stop_reason", "stopReason", "finishReason", "done_reason"):
+        yield from ending(fields.get(name))
+    yield from ending(
+        dig(fields, "incomplete_details", "reason") or (not error and fields.get("status"))
+    )
 
 
 def is_limit(reason: Any) -> bool:

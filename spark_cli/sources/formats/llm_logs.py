@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from ...jsonio import Object, dig
+from ...jsonio import Object
 from ...signals import DONE, STOPPED, Signal, signal
 from . import format_of, formats
 from .base import Format, Signals, objects, usage
-from .endings import ending
-from .errors import error_in
+from .endings import endings_in
 
 
 class Reader(Format):
@@ -48,11 +47,4 @@ def _read_body(body: Object) -> Signals:
     """A plugin logs the provider's whole body, or only some fields of its last chunk."""
     if name := format_of(body):
         yield from formats()[name]().read(body)
-    if error := error_in(body):
-        yield signal("error", error)
-    yield signal("refusal", body.get("refusal"))
-    for name in ("finish_reason", "stop_reason", "stopReason", "finishReason", "done_reason"):
-        yield from ending(body.get(name))
-    yield from ending(
-        dig(body, "incomplete_details", "reason") or (not error and body.get("status"))
-    )
+    yield from endings_in(body)
