@@ -3,7 +3,9 @@
 import json
 
 import pytest
-from support import block, parse, raw
+from support import Result, block, parse, raw
+
+from spark_cli import stream
 
 
 def lines(*values):
@@ -54,3 +56,18 @@ def test_a_model_cannot_set_the_added_fields_and_its_own_are_kept():
         {"_id": 2, "__id": "x", "___id": 1, "_revises": 1},
     ]
     assert {problem.kind for problem in result.problems} == {"warning"}
+
+
+@pytest.mark.parametrize(
+    ("label", "options"), [("_turn", {"with_turn": True}), ("_file", {"filename": "f"})]
+)
+@pytest.mark.parametrize("is_own", [True, False])
+def test_a_key_may_name_a_label_or_the_models_own_field_of_that_name(label, options, is_own):
+    rows = [{label: "x"} if is_own else {} for _ in range(3)]
+    rows = [{**row, "a": a, "v": v} for v, (row, a) in enumerate(zip(rows, [1, 2, 1], strict=True))]
+    options = {**options, "key": [label, "a"], "raw": True}
+    result = parse(lines(*rows), **options)
+    assert [record.get("_revises") for record in result.records] == [None, None, 1]
+    assert result.end.absent_keys == []
+    again = Result(list(stream(lines(*rows[1:]), take_up=result.records[:2], **options)))
+    assert again.records == result.records[2:]

@@ -27,9 +27,12 @@ class Ledger:
     def new_turn(self) -> None:
         self._latest.clear()
 
-    def admit(self, record: Object, size: int, counts: Counts) -> bool:
-        """Number a record whose id is 0. Returns False, and leaves it alone, for a duplicate."""
-        key, content = self._identify(record, size)
+    def admit(self, record: Object, size: int, counts: Counts, labels: Object) -> bool:
+        """Number a record whose id is 0. Returns False, and leaves it alone, for a duplicate.
+
+        `labels` are those that it is going to get. A key may name one.
+        """
+        key, content = self._identify(record, size, labels)
         if latest := self._latest.get(key):
             if latest[0] == content:
                 counts.duplicates += 1
@@ -40,18 +43,18 @@ class Ledger:
         self._latest[key] = content, self._last_id
         return True
 
-    def recall(self, record: Object) -> Object:
+    def recall(self, record: Object, labels: Object) -> Object:
         """Take up a record that an earlier run numbered. Returns it as it was before that."""
         bare = {name: record[name] for name in record if name != self._revises_field}
         number, bare[self._id_field] = bare[self._id_field], 0
-        key, content = self._identify(bare, None)
+        key, content = self._identify(bare, None, labels)
         self._latest[key] = content, number
         self._last_id = max(self._last_id, number)
         return bare
 
-    def _identify(self, record: Object, size: int | None) -> tuple[str | int, int]:
+    def _identify(self, record: Object, size: int | None, labels: Object) -> tuple[str | int, int]:
         content = canonical(record, size)
-        key = self._key_of(record)
+        key = self._key_of({**labels, **record} if labels else record)
         if key is None:
             return _wide_hash(content), hash(content)
         # A key's hash must differ from that of every other key in the turn, so it has 128 bits.
@@ -81,11 +84,14 @@ def _wide_hash(content: bytes) -> int:
     return hash(content) << 64 ^ hash(content + b"\0")
 
 
-def by_fields(names: Sequence[str]) -> KeyOf:
-    """Key on these fields. An object that lacks one is matched by its whole content."""
+def by_fields(names: Sequence[tuple[str, str]]) -> KeyOf:
+    """Key on these fields, each with the label to use if the object has no such field of its own.
+
+    An object that lacks one is matched by its whole content.
+    """
 
     def key_of(record: Object) -> str | None:
-        values = [record.get(name) for name in names]
+        values = [record.get(own if own in record else label) for own, label in names]
         return None if None in values else dumps(values, sort=True).decode()
 
     return key_of

@@ -68,10 +68,11 @@ class Recorder:
         """Under `--one`, the reply's first record. It waits for the end."""
         self._offered = Contents()
         self._contents = Contents() if options.unique else None
+        self._label_names = {FILE, TURN} if options.with_turn else {FILE}
+        owns = {key: self._renamed(key, {*self._label_names, *KEYED}) for key in options.key}
+        keys = [(own, key if key in self._label_names else own) for key, own in owns.items()]
         self._ledger = (
-            Ledger(by_fields([self._renamed(key, {FILE, *KEYED}) for key in options.key]), "_")
-            if options.raw
-            else Ledger(vocabulary.key_of, "")
+            Ledger(by_fields(keys), "_") if options.raw else Ledger(vocabulary.key_of, "")
         )
         self._is_plain = options.raw and not (options.key or options.schema or options.unique)
         self._is_plain &= not options.one
@@ -104,14 +105,15 @@ class Recorder:
             self._write(self._only)
 
     def recall(self, records: Iterable[Object]) -> None:
-        mode, labels = self._options.mode, (FILE, TURN if self._options.with_turn else None)
+        mode = self._options.mode
         for record in records:
             if mode == "raw" and not self._contents:
                 reason = "taking up a turn with --raw or --schema needs --key or --unique"
                 raise SparkError(self._options.reword(reason))
-            bare = {name: item for name, item in record.items() if name not in labels}
+            bare = dict(record)
+            labels = {name: bare.pop(name) for name in self._label_names if name in bare}
             try:
-                bare = bare if mode == "raw" else self._ledger.recall(bare)
+                bare = bare if mode == "raw" else self._ledger.recall(bare, labels)
             except (KeyError, TypeError):
                 raise SparkError(
                     "the turn's earlier records were made with other options"
@@ -244,7 +246,7 @@ class Recorder:
             value, written = self._make_room(value, line), None
         if is_keyed:
             self.absent_keys.difference_update(
-                [key for key in self.absent_keys if original.get(key) is not None]
+                [key for key in self.absent_keys if original.get(key) is not None], self.labels.own
             )
             value = {"_id": 0, **value}
         instance = value if instance is ... else instance
@@ -262,7 +264,7 @@ class Recorder:
         """`prefix` is that of the id field, if records have one."""
         if self._contents and not self._contents.add(data, size):
             self.counts.duplicates += 1
-        elif prefix is None or self._ledger.admit(data, size, self.counts):
+        elif prefix is None or self._ledger.admit(data, size, self.counts, self.labels.own):
             if self.labels:
                 labelled = self.labels.put_on(data)
                 value = labelled if value is data else value
