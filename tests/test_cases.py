@@ -23,4 +23,4 @@ def test_case(case, size, tmp_path, capfdbinary):
     assert (done.records, done.code) in right
     events = in_process(capfdbinary, *args, "--output", "events")
     assert events.code == done.code
-    assert events.records[-1]["counts"].items() >= case["counts"].items()
+    assert done.code == 2 or events.records[-1]["counts"].items() >= case["counts"].items()

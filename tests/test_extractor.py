@@ -45,8 +45,8 @@ def test_a_good_reply_gives_instances(reply):
         (f"[{REX}, {REX.replace('3', '4')}]", "several"),
         (REX[:-3], "ends inside"),
         (REX.encode("utf-16"), "UTF-16"),
-        (7, "not int"),
-        (object(), "not object"),
+        (7, "type int"),
+        (object(), "type object"),
         ({"a": 1}, "not a known stream"),
     ],
 )
@@ -56,7 +56,7 @@ def test_a_bad_reply_never_raises(reply, words):
 
 
 def test_a_wrong_option_raises_at_once():
-    with pytest.raises(SparkError, match="--items"):
+    with pytest.raises(SparkError, match="`items`"):
         Extractor(items="a..b")
 
 

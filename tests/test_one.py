@@ -48,5 +48,5 @@ def test_the_error_says_what_was_due():
 
 @pytest.mark.parametrize("other", [{"key": "a"}, {"partial": True}, {"extract": False}])
 def test_options_that_mean_nothing_beside_it(other):
-    with pytest.raises(SparkError, match="--one"):
+    with pytest.raises(SparkError, match="`one`"):
         Parser(**{"extract": True, "one": True, **other})

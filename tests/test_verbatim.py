@@ -171,5 +171,5 @@ def test_each_element_is_checked_and_null_passes():
 
 @pytest.mark.parametrize("path", ["tag", "lines.name", "tags.x", "lines.", "", "paid"])
 def test_a_path_that_could_check_nothing_is_refused(path):
-    with pytest.raises(spark_cli.SparkError, match="--verbatim"):
+    with pytest.raises(spark_cli.SparkError, match="`verbatim`"):
         faults({}, path)
