@@ -22,7 +22,7 @@ from .events import (
 from .parser import Parser
 from .streaming import astream, extract, stream
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "Cause",
