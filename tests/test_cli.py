@@ -232,27 +232,37 @@ def test_help_on_a_full_disk_is_an_error(args):
 
 
 @pytest.mark.parametrize("flags", ["", "--raw --key note", "--raw --output events --log log"])
-@pytest.mark.parametrize("value", ["x" * (15 << 20), [1] * 1_000_000], ids=["string", "list"])
-def test_a_large_record_is_written_under_a_memory_cap(value, flags, tmp_path):
+@pytest.mark.parametrize(
+    ("value", "cap"),
+    # To write the list in one go, orjson would reserve 64 MiB, which is just over its cap.
+    [("x" * (15 << 20), 250_000), ([1] * 250_000, 64_000)],
+    ids=["string", "list"],
+)
+def test_a_large_record_is_written_under_a_memory_cap(value, cap, flags, tmp_path):
     (tmp_path / "reply").write_text(
         block(json.dumps({"note": "x", "v": value}, separators=(",", ":"))[:-1] + "\n}")
     )
-    done = shell(f"ulimit -v 250000; spark parse -q {flags} reply", tmp_path)
+    done = shell(f"ulimit -v {cap}; spark parse -q {flags} reply", tmp_path)
     assert done.code == 0 and orjson.dumps(value) in done.stdout
 
 
 def test_a_record_that_the_memory_cannot_hold_is_reported(tmp_path):
-    (tmp_path / "reply").write_text(block('{"v": [%s{}]}' % ("{}," * 4_000_000), "{}"))
-    done = shell("ulimit -v 250000; spark parse --raw reply", tmp_path)
+    (tmp_path / "reply").write_text(block('{"v": [%s{}]}' % ("{}," * 800_000), "{}"))
+    done = shell("ulimit -v 64000; spark parse --raw reply", tmp_path)
     assert done.records == [{}] and "too large for the memory" in done.stderr
 
 
 @pytest.mark.parametrize(
-    ("value", "schema"),
-    [("🌿" + "x" * (15 << 20), "v int"), ([1] * 4_000_000, f"{SAMPLES}/provinces.py:City")],
+    ("value", "schema", "cap"),
+    [
+        ("🌿" + "x" * (15 << 20), "v int", 250_000),
+        ([1] * 1_100_000, f"{SAMPLES}/provinces.py:City", 120_000),  # Just over `LONG_TEXT`.
+    ],
     ids=["string", "list"],
 )
-def test_a_large_record_that_fits_no_schema_is_reported_under_a_memory_cap(value, schema, tmp_path):
+def test_a_large_record_that_fits_no_schema_is_reported_under_a_memory_cap(
+    value, schema, cap, tmp_path
+):
     (tmp_path / "reply").write_bytes(b"```spark\n%s\n```" % orjson.dumps({"v": value}))
-    done = shell(f"ulimit -v 250000; spark parse --repair --schema '{schema}' reply", tmp_path)
+    done = shell(f"ulimit -v {cap}; spark parse --repair --schema '{schema}' reply", tmp_path)
     assert done.code == 1 and "1 invalid" in done.stderr
