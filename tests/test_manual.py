@@ -11,6 +11,7 @@ import pytest
 from manual import PAGES, commands_page, examples
 from model_server import model_server
 from support import PATH, ROOT, SAMPLES, run, spark
+from warm_llm import warm_llm
 
 # The two commands that set up an environment are run by test_install.py and .ci/run.
 EXAMPLES = [
@@ -21,11 +22,17 @@ EXAMPLES = [
 ]
 
 
+@pytest.fixture(scope="session")
+def path():
+    with warm_llm() as folder:
+        yield f"{folder}{os.pathsep}{PATH}"
+
+
 @pytest.fixture
-def shell(tmp_path):
+def shell(tmp_path, path):
     shutil.copytree(SAMPLES, tmp_path / "samples")
     with model_server(tmp_path / "llm") as (server, variables):
-        env = {**os.environ, **variables, "PATH": PATH}
+        env = {**os.environ, **variables, "PATH": path}
         shell = partial(run, cwd=tmp_path, env=env, stdin=subprocess.DEVNULL, timeout=120)
         shell.requests = server.requests
         yield shell
