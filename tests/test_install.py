@@ -26,27 +26,26 @@ def test_the_readmes_install_command_gives_what_it_shows(clone):
     assert run("bash", "-c", command, cwd=clone, env=env) == expected
 
 
-def wheel(clone):
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", clone / "dist", clone)
-    (built,) = (clone / "dist").glob("spark_fence-*.whl")
-    assert "spark_cli/py.typed" in zipfile.ZipFile(built).namelist()
-    return built
-
-
 def git_url(clone):
-    if not shutil.which("git"):
-        pytest.skip("needs git")
     identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
     for command in (["init"], ["add", "."], [*identity, "commit", "--no-gpg-sign", "-m", "Copy"]):
         run("git", *command, cwd=clone)
     return f"git+{clone.as_uri()}"
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_an_installed_spark_reads_real_replies_and_llm(source, clone, tmp_path):
+def wheel(clone):
+    """Built from the git URL, as pip does to install one. The test above builds from the folder."""
+    source = git_url(clone) if shutil.which("git") else clone
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", clone / "dist", source)
+    (built,) = (clone / "dist").glob("spark_fence-*.whl")
+    assert "spark_cli/py.typed" in zipfile.ZipFile(built).namelist()
+    return built
+
+
+def test_an_installed_spark_reads_real_replies_and_llm(clone, tmp_path):
     run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")
     pip = (sys.executable, "-m", "pip", "--python", tmp_path / "env")
-    run(*pip, "install", "--no-compile", source(clone))
+    run(*pip, "install", "--no-compile", wheel(clone))
     shutil.rmtree(clone)
     spark = tmp_path / "env/bin/spark"
 
