@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from warm import warm
 
 from spark_cli import End, Parser, Partial, Problem, Prose, Reasoning, Record
 
@@ -80,9 +81,12 @@ def raw(text, **options):
 
 
 def spark(*args, input=b"", **options):
-    """Run the real command. `records` is its stdout as JSON Lines."""
+    """Run the real command. `records` is its stdout as JSON Lines.
+
+    Its process is forked with the imports done, unless `options` say how it is to be started.
+    """
     done = subprocess.run(
-        [*SPARK, *map(str, args)],
+        [*(SPARK if options else [warm("spark")]), *map(str, args)],
         input=input.encode() if isinstance(input, str) else input,
         capture_output=True,
         timeout=120,

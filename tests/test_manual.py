@@ -11,7 +11,7 @@ import pytest
 from manual import PAGES, commands_page, examples
 from model_server import model_server
 from support import PATH, ROOT, SAMPLES, run, spark
-from warm_llm import warm_llm
+from warm import warm
 
 # The two commands that set up an environment are run by test_install.py and .ci/run.
 EXAMPLES = [
@@ -22,17 +22,11 @@ EXAMPLES = [
 ]
 
 
-@pytest.fixture(scope="session")
-def path():
-    with warm_llm() as folder:
-        yield f"{folder}{os.pathsep}{PATH}"
-
-
 @pytest.fixture
-def shell(tmp_path, path):
+def shell(tmp_path):
     shutil.copytree(SAMPLES, tmp_path / "samples")
     with model_server(tmp_path / "llm") as (server, variables):
-        env = {**os.environ, **variables, "PATH": path}
+        env = {**os.environ, **variables, "PATH": f"{warm('llm').parent}{os.pathsep}{PATH}"}
         shell = partial(run, cwd=tmp_path, env=env, stdin=subprocess.DEVNULL, timeout=120)
         shell.requests = server.requests
         yield shell
