@@ -1,4 +1,5 @@
 import compileall
+import gc
 import os
 
 import pytest
@@ -14,6 +15,19 @@ settings.register_profile(
 )
 settings.register_profile("long", settings.get_profile("seeded"), max_examples=3000)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+# The SDKs and the collected tests are many objects, which each full collection would walk.
+gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests spend their time waiting."""
+    return (yield) + 1
 
 
 def pytest_sessionstart(session):

@@ -6,10 +6,15 @@ from support import TESTS, in_process, rows
 CASES = [row for path in sorted((TESTS / "cases").glob("*.jsonl")) for row in rows(path)]
 
 
+@pytest.fixture(scope="module")
+def reply(tmp_path_factory):
+    """One file for all, since making a folder takes as long as running a case."""
+    return tmp_path_factory.mktemp("cases") / "reply"
+
+
 @pytest.mark.parametrize("size", [1, 7, 50, None])
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
-def test_case(case, size, tmp_path, capfdbinary):
-    reply = tmp_path / "reply"
+def test_case(case, size, reply, capfdbinary):
     reply.write_bytes(case["input"].encode())
     args = [
         case.get("command", "parse"),
