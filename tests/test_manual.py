@@ -20,13 +20,16 @@ EXAMPLES = [
     for number, example in enumerate(examples(page))
     if "-m venv" not in example[1]
 ]
+# What a forked command would not be given: other descriptors, limits, signals, Python's variables.
+NEEDS_A_NEW_PROCESS = re.compile(r"[<>]\(|/dev/fd/|\b(ulimit|umask|timeout|kill) |\bPYTHON")
 
 
 @pytest.fixture
 def shell(tmp_path):
     shutil.copytree(SAMPLES, tmp_path / "samples")
     with model_server(tmp_path / "llm") as (server, variables):
-        env = {**os.environ, **variables, "PATH": f"{warm('llm').parent}{os.pathsep}{PATH}"}
+        path = os.pathsep.join([str(warm("spark").parent), str(warm("llm").parent), PATH])
+        env = {**os.environ, **variables, "PATH": path}
         shell = partial(run, cwd=tmp_path, env=env, stdin=subprocess.DEVNULL, timeout=120)
         shell.requests = server.requests
         yield shell
@@ -38,6 +41,8 @@ def test_example(shell, language, code, expected):
         if not shutil.which(tool):
             pytest.skip(f"needs {tool}")
     runner = ["bash", "-e", "-o", "pipefail"] if language == "sh" else [sys.executable]
+    if NEEDS_A_NEW_PROCESS.search(code):
+        runner = ["env", f"PATH={PATH}", *runner]
     output = shell(*runner, "-c", code)
     assert output == expected if expected else "동쪽 출구" in output  # The picture's command.
 
