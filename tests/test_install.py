@@ -1,53 +1,41 @@
-"""The package as a user gets it, away from the checkout. These need a package index."""
+"""The package as a user gets it, away from the checkout. This needs a package index."""
 
 import os
 import shutil
 import subprocess
-import sys
-import zipfile
 
-import pytest
 from manual import examples
 from model_server import model_server
 from support import BIN, CORPUS, PATH, ROOT, SAMPLES, run
 
 
-@pytest.fixture
-def clone(tmp_path):
-    ignore = shutil.ignore_patterns(".*", "__pycache__", "tests", "dist")
-    return shutil.copytree(ROOT, tmp_path / "clone", ignore=ignore)
-
-
-def test_the_readmes_install_command_gives_what_it_shows(clone):
-    _, command, expected = next(
-        each for each in examples(ROOT / "README.md") if "-m venv" in each[1]
-    )
-    env = {**os.environ, "PATH": PATH}
-    assert run("bash", "-c", command, cwd=clone, env=env) == expected
-
-
 def git_url(clone):
     identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
-    for command in (["init"], ["add", "."], [*identity, "commit", "--no-gpg-sign", "-m", "Copy"]):
+    for command in (
+        ["init"],
+        ["add", "--", *(path.name for path in clone.glob("[!.]*"))],
+        [*identity, "commit", "--no-gpg-sign", "-m", "Copy"],
+    ):
         run("git", *command, cwd=clone)
     return f"git+{clone.as_uri()}"
 
 
-def wheel(clone):
-    """Built from the git URL, as pip does to install one. The test above builds from the folder."""
-    source = git_url(clone) if shutil.which("git") else clone
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", clone / "dist", source)
-    (built,) = (clone / "dist").glob("spark_fence-*.whl")
-    assert "spark_cli/py.typed" in zipfile.ZipFile(built).namelist()
-    return built
+def test_the_readmes_install_and_one_from_git_give_a_spark_that_works(tmp_path):
+    """One environment serves for both, since making it is most of the time."""
+    ignore = shutil.ignore_patterns(".*", "__pycache__", "tests", "dist")
+    clone = shutil.copytree(ROOT, tmp_path / "clone", ignore=ignore)
+    venv = clone / ".venv"
+    _, command, expected = next(
+        each for each in examples(ROOT / "README.md") if "-m venv" in each[1]
+    )
+    env = {**os.environ, "PATH": PATH, "PIP_COMPILE": "0"}
+    assert run("bash", "-c", command, cwd=clone, env=env) == expected
 
-
-def test_an_installed_spark_reads_real_replies_and_llm(clone, tmp_path):
-    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")
-    pip = (sys.executable, "-m", "pip", "--python", tmp_path / "env")
-    run(*pip, "install", "--no-compile", wheel(clone))
-    shutil.rmtree(clone)
-    spark = tmp_path / "env/bin/spark"
+    if shutil.which("git"):
+        run(venv / "bin/pip", "install", "--force-reinstall", "--no-deps", git_url(clone), env=env)
+    shutil.rmtree(clone / "spark_cli")
+    assert list(venv.glob("lib/*/site-packages/spark_cli/py.typed"))
+    spark = venv / "bin/spark"
 
     replies = (CORPUS / "replies").glob("*.txt") if CORPUS else SAMPLES.glob("smollm2-*.txt")
     done = subprocess.run([spark, "parse", "--raw", *replies], capture_output=True, cwd=tmp_path)
