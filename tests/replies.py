@@ -19,7 +19,11 @@ AWKWARD = [
     "🌿",
     "출구",
 ]
-texts = st.lists(st.sampled_from(AWKWARD) | st.text(max_size=4), max_size=3).map("".join)
+# The default alphabet, which takes seconds to work out from its codec.
+characters = st.characters(exclude_categories=["Cs"])
+texts = st.lists(st.sampled_from(AWKWARD) | st.text(characters, max_size=4), max_size=3).map(
+    "".join
+)
 scalars = (
     st.none()
     | st.booleans()

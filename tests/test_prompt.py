@@ -6,6 +6,7 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
+from replies import characters
 from support import parse
 
 from spark_cli import prompt
@@ -63,6 +64,9 @@ def test_no_example_is_better_than_a_false_one():
     assert shown(record(code={"type": "string", "pattern": "^[A-Z]{3}$"})) == []
 
 
-@given(st.text() | st.sampled_from(["\x7f\x92\x85", "a\u2028 b\ufeff\uffff", json.dumps("$x")]))
+@given(
+    st.text(characters)
+    | st.sampled_from(["\x7f\x92\x85", "a\u2028 b\ufeff\uffff", json.dumps("$x")])
+)
 def test_a_template_is_valid_yaml_for_any_text(text):
     assert yaml.safe_load(prompt.template("prompt", text)) == {"prompt": text.replace("$", "$$")}

@@ -7,12 +7,7 @@ import pickle
 import re
 
 import pytest
-from anthropic.types import TextBlock, ThinkingBlock, ToolUseBlock
-from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk, HumanMessage
-from ollama import Message
-from openai.types.chat import ChatCompletionMessage
-from openai.types.chat.chat_completion_chunk import ChoiceDelta
 from pydantic import BaseModel
 from sdk_server import Play, chat, messages, responses
 from support import Result, block, spark, split
@@ -80,13 +75,7 @@ USE = {"type": "tool_use", "id": "1", "name": "save", "input": a}
         ),
         AIMessage([USE], tool_calls=[CALL]),
         AIMessageChunk("", tool_calls=[CALL]),
-        ChatCompletionMessage(role="assistant", content=A),
-        ChatCompletionMessage(role="assistant", tool_calls=[CHAT_CALL]),
-        Message(role="assistant", content=A, thinking=B),
-        Message(role="assistant", tool_calls=[{"function": {"name": "save", "arguments": a}}]),
         {"role": "assistant", "content": A},
-        [ThinkingBlock(**THOUGHT), TextBlock(type="text", text=A)],
-        [ToolUseBlock(**USE)],
         ["", {"type": "text", "text": A, "index": 0}],
     ],
 )
@@ -94,7 +83,26 @@ def test_a_message_or_its_content_is_a_reply(message):
     assert extract(message, strict=True) == ask(lambda _: message, "Go", schema="n int") == [a]
 
 
+def test_a_message_of_an_sdk_or_its_content_is_a_reply():
+    # At the top of the file, these imports would cost every worker two seconds.
+    from anthropic.types import TextBlock, ThinkingBlock, ToolUseBlock
+    from ollama import Message
+    from openai.types.chat import ChatCompletionMessage
+
+    for message in (
+        ChatCompletionMessage(role="assistant", content=A),
+        ChatCompletionMessage(role="assistant", tool_calls=[CHAT_CALL]),
+        Message(role="assistant", content=A, thinking=B),
+        Message(role="assistant", tool_calls=[{"function": {"name": "save", "arguments": a}}]),
+        [ThinkingBlock(**THOUGHT), TextBlock(type="text", text=A)],
+        [ToolUseBlock(**USE)],
+    ):
+        test_a_message_or_its_content_is_a_reply(message)
+
+
 def test_the_stream_of_a_langchain_model_gives_each_record_as_it_closes():
+    from langchain_core.language_models import GenericFakeChatModel
+
     def chunks():
         yield from GenericFakeChatModel(messages=iter([f"[{A}, {B}]"])).stream("Go")
         seen.append("last chunk")
@@ -164,7 +172,6 @@ class Lock(BaseModel):
         (Lock(keys=[A]), "Lock"),
         (HumanMessage(A), "HumanMessage"),
         ([AIMessage(A), HumanMessage(B)], "HumanMessage"),
-        ([ChoiceDelta(role="assistant", content=A), ChoiceDelta(content=B)], "ChoiceDelta"),
         (["Hello there", AIMessage(A)], "AIMessage"),
     ],
 )
@@ -172,6 +179,13 @@ def test_any_other_object_is_named(reply, name):
     with pytest.raises(SparkError, match=f"of type {name} "):
         list(stream(reply))
     assert name in Extractor()(reply).error
+
+
+def test_the_deltas_of_a_stream_without_their_chunks_are_named():
+    from openai.types.chat.chat_completion_chunk import ChoiceDelta
+
+    deltas = [ChoiceDelta(role="assistant", content=A), ChoiceDelta(content=B)]
+    test_any_other_object_is_named(deltas, "ChoiceDelta")
 
 
 @pytest.mark.parametrize(
