@@ -289,11 +289,14 @@ CALLS = {
     "one id for two tools": ([first(B, "g"), first(A)], [a]),
     "a name on every piece": ([piece(A[:3], "f"), piece(A[3:], "f"), piece("", "f")], [a]),
     "empty first": ([first("{}"), more(A[:3]), more(A[3:])], [a]),
+    "empty first, in one piece": ([first("{}" + A[:3]), more(A[3:])], [a]),
+    "empty first, by the character": ([first(""), *map(more, "{ }" + A)], [a]),
+    "empty first, named twice": ([piece("{}", "f"), piece(A, "f")], [a]),
+    "an id for each piece": ([first(""), piece(A[:3], id="y"), piece(A[3:], id="z")], [a]),
     "empty last": ([first(A), more("{}")], [a]),
     "only empty": ([first("{}")], [{}]),
     "empty twice": ([first("{}"), first("{}")], [{}]),
     "empty, then another call": ([first("{}"), piece(A, "f", index=1)], [{}, a]),
-    "empty, then one with no id": ([piece("{}", "f"), piece(A, "f")], [{}, a]),
     "empty inside": ([first('{"a": '), more("{}"), more("}")], [{"a": {}}]),
     "restated": ([first(A[:3]), more(A[3:]), first(A), more(A)], [a]),
     "restated in pieces": ([first(A), more(A[:3]), more(A[3:])], [a]),
@@ -340,11 +343,41 @@ def test_a_custom_call_with_json_is_a_record(body, read):
     assert read(body, tool="f") == read(body) == ([a], 0)
 
 
-@pytest.mark.parametrize("words", ["", "SELECT 1", f"x = \\\n{A}\n", f"print({A})", "{a: 1}", "7"])
-def test_a_custom_call_with_other_text_is_malformed(words, read):
+@pytest.mark.parametrize("words", ["", "SELECT 1", f"x = \\\n{A}\n", "{a: 1}", "7", "[1, 2]"])
+def test_a_custom_call_with_other_text_is_reported(words, read):
     for body in custom_calls(words):
         assert read(body, tool="f") == read(body) == ([], 1)
-        assert parse(body, extract=True).end.counts.malformed == 1
+        first = parse(body, extract=True).problems[0]
+        assert first.kind == "malformed" if words[:1] == "{" else "custom tool f" in first.reason
+
+
+def test_free_text_for_a_custom_tool_fails_no_answer(read):
+    item = {"type": "custom_tool_call", "call_id": "c", "name": "sh", "input": "ls -l"}
+    assert read(lines(response(item, said(A)))) == ([a], 0)
+
+
+@pytest.mark.parametrize(("given", "records"), [("{}" + A, [a]), ("{ }", [{}]), (A + B, [a, b])])
+def test_a_whole_body_may_have_been_joined_from_such_pieces(given, records, read):
+    calls = [{"id": "x", "function": {"name": "f", "arguments": given}}]
+    body = {"choices": [{"message": {"tool_calls": calls}, "finish_reason": "stop"}]}
+    assert read(lines(body)) == (records, 0)
+
+
+def test_arguments_that_never_get_a_name_are_not_passed_over_in_silence(read):
+    body = sse(first(""), piece(A, index=1), chunk("stop"))
+    assert read(body, tool="f", strict=True)[1] == 1
+
+
+@pytest.mark.parametrize("between", [first(A), chunk(reasoning_content="Hm.")])
+def test_json_after_a_call_or_a_thought_starts_a_line(between, read):
+    body = sse(chunk(content="Saving."), between, chunk("stop", content=f"{B}\n"))
+    assert b in read(body, strict=True)[0] and parse(body, extract=True).prose == "Saving.\n"
+
+
+def test_a_list_of_texts_with_more_fields_may_be_the_models_own():
+    texts = [text("a", page=1), text("b", page=2)]
+    assert "--from text" in parse(json.dumps(texts), extract=True).end.error
+    assert parse(json.dumps(texts), extract=True, schema="text, page int").records == texts
 
 
 def completion(words, reason=None, id="c"):

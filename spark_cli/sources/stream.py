@@ -30,23 +30,23 @@ class _TurnSignals:
         self._has_stop_reason = False
         self._has_remark = False
         self._is_in_line = False
-        self._separator = b""
-        """What goes before the next text."""
+        self._has_break = self._was_interrupted = False
         self._send = send
         self._refusal = b""
         self._encoders: defaultdict[tuple[str, int], Encoder] = defaultdict(Encoder)
 
     def take(self, found: Signal) -> None:
         kind = found.type
+        self._was_interrupted |= kind == "call" or (kind == "reasoning" and bool(found.text))
         if kind in ("text", "reasoning", "arguments"):
             if found.text:
                 if kind == "text":
-                    found.text, self._separator = self._separator + found.text, b""
+                    found.text = self._separator_before(found.text) + found.text
                     self.is_done, self._is_in_line = False, not found.text.endswith(b"\n")
                 found.text = self._encoders[kind, found.call].join_pairs(found.text)
                 self._send(found)
         elif kind == "break":
-            self._separator = b"\n" if self._is_in_line else b""
+            self._has_break = True
         elif kind == "remark":
             self._has_remark = True
             self.take(Signal("reasoning", found.text))
@@ -62,6 +62,14 @@ class _TurnSignals:
             self.has_error |= kind == "error"
             text = found.text.decode(errors="surrogatepass")[:_LONGEST_MESSAGE]
             self._send(replace(found, text=Encoder().encode(text, final=True)) if text else found)
+
+    def _separator_before(self, text: bytes) -> bytes:
+        """After a call or a thought the same sentence may go on, but not with JSON or a fence."""
+        is_new = self._has_break or (
+            self._was_interrupted and text.startswith((b"{", b"[{", b"``"))
+        )
+        self._has_break = self._was_interrupted = False
+        return b"\n" if is_new and self._is_in_line else b""
 
     def finish(self) -> None:
         if rest := self._encoders["text", 0].encode("", final=True):
@@ -96,7 +104,7 @@ class StreamSource:
         self._turns = 1
         self._taken = 0
         """How many payloads this turn has had."""
-        self._is_lone_error = False
+        self._is_lone_error = self._has_list = False
         self._is_blank = True
         self._is_understood = False
         self._description = ""
@@ -117,8 +125,9 @@ class StreamSource:
         if isinstance(self._format, message.Reader) and not self._format.recognises(payload):
             raise unknown_type(chunk)
         # An SDK's stream may have objects of its own between those of the provider.
-        if not (self._is_understood or isinstance(chunk, dict) or is_envelope(payload, False)):
-            self._stranger = self._stranger or unknown_type(chunk)
+        if not (self._is_understood or self._description or is_envelope(payload, False)):
+            self._description = f"a dict with the keys {', '.join(map(str, payload))[:200]}"
+            self._stranger = None if isinstance(chunk, dict) else unknown_type(chunk)
         self._is_blank = self._may_be_text = False
         self._read(payload, self._taken + 1)
 
@@ -146,7 +155,9 @@ class StreamSource:
             self._send(Signal("turn"))
         elif is_torn and self._format and self._format.needs_whole_input:
             turn.is_done = False
-        elif self._is_only_object and not (turn.is_done or turn.has_error):
+        elif (self._is_only_object or self._is_events_list) and not (
+            turn.is_done or turn.has_error
+        ):
             turn.take(signal("error", MESSAGES["broken"] + MAY_BE_TEXT, "broken"))
         self._end_turn()
 
@@ -155,10 +166,16 @@ class StreamSource:
         return self._is_lone_error or bool(self._taken and self._format and self._format.is_over)
 
     @property
+    def _is_events_list(self) -> bool:
+        """A model's own list of texts looks like this too."""
+        return self._may_be_text and self._name == "events" and self._has_list
+
+    @property
     def _is_only_object(self) -> bool:
         return self._may_be_text and self._turns == self._taken == 1 and self._payloads.is_alone
 
     def _take(self, payload: Payload) -> None:
+        self._has_list |= payload.kind == "list end"
         if payload.kind == "json" and isinstance(payload.value, dict):
             self._read(payload.value, payload.line)
         elif payload.kind == "error":

@@ -1,5 +1,6 @@
 """What a format must say about itself, and helpers for reading payloads of any shape."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any, ClassVar
@@ -74,23 +75,24 @@ class Format(ABC):
         yield arguments(call.call, dumps(given or {}).decode()[:-1] if is_cut else given)
         yield Signal("call_end", call=call.call)
 
+    def custom_call(self, name: Any, given: Any) -> Signals:
+        """A custom tool takes free text, such as code, which is read only if it starts like JSON.
+
+        If that is not valid, it goes on as one string, so nothing inside it can pass for a record.
+        """
+        text = arguments(0, given).text
+        if not re.match(rb"\s*(\[\s*)?\{", text):
+            yield signal("warning", f"the input of the custom tool {name} is no JSON object")
+        elif decoded(text) is None:
+            yield from self.whole_call(name, dumps(text.decode(errors="replace")).decode())
+        else:
+            yield from self.whole_call(name, given)
+
 
 def arguments(call: int, given: Any) -> Signal:
     """Some providers give JSON text, and some the decoded value."""
     text = given if given is None or isinstance(given, str) else dumps(given).decode()
     return signal("arguments", text, call=call)
-
-
-def free_text(given: Any) -> Any:
-    """The whole input of a custom tool, as arguments.
-
-    Text that is not JSON becomes one JSON string. That is reported as no object, and nothing
-    inside it can pass for a record.
-    """
-    text = signal("arguments", given).text
-    if isinstance(given, dict) or decoded(text) is not None:
-        return given
-    return dumps(text.decode(errors="replace")).decode()
 
 
 def decoded(text: bytes | bytearray) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...jsonio import Object
 from ...signals import BREAK, signal
-from .base import Format, Signals, free_text, objects
+from .base import Format, Signals, objects
 
 _ARGUMENTS_KEY = {"tool_use": "input", "tool_call": "args", "function_call": "arguments"}
 
@@ -41,7 +41,7 @@ def read_block(reader: Format, block: Object, is_cut: bool = False) -> Signals:
             given = block.get("partial_json") or block.get(_ARGUMENTS_KEY[kind])
             yield from reader.whole_call(block.get("name"), given, is_cut)
         elif kind == "custom_tool_call":
-            yield from reader.whole_call(block.get("name"), free_text(block.get("input")))
+            yield from reader.custom_call(block.get("name"), block.get("input"))
         elif kind == "invalid_tool_call":
             yield signal("error", f"the call to {block.get('name')} is not valid")
 

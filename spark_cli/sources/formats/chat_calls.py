@@ -5,11 +5,14 @@ Compatible servers leave out the index or the id, send the name late, send `{}` 
 arguments, or send the arguments again.
 """
 
+import re
 from typing import Any
 
 from ...jsonio import MAX_BYTES, dig
-from ...signals import Signal
-from .base import Format, Signals, arguments, decoded, free_text, objects
+from ...signals import Signal, signal
+from .base import Format, Signals, arguments, decoded, objects
+
+_EMPTY_OBJECTS = re.compile(rb"(?:\s*\{\s*\})*\s*")
 
 
 class _Call:
@@ -26,6 +29,8 @@ class _Call:
         self._held: list[bytes] = []
         """Pieces that wait for the name, or for the end to show whether they are a repeat."""
         self._has_empty_object = False
+        self._opener = b""
+        """A first `{`, which waits to show that it is not that of `{}`."""
         self._is_named_again = False
         """With no id, a name that comes again after whole arguments is the next call's."""
 
@@ -38,33 +43,36 @@ class _Call:
 
     @property
     def is_ready_to_release(self) -> bool:
-        return bool(self.number and self._held) and self.is_whole
+        return bool((self.number or self._is_custom) and self._held) and self.is_whole
 
     def is_followed_by(self, call_id: Any, name: Any, text: bytes) -> bool:
         """Whether a piece at this call's index begins another call."""
-        if call_id and self.id and call_id != self.id:
-            return True
+        if call_id and self.id and call_id != self.id:  # Some servers give each piece an id.
+            return bool(name) or self.is_whole
         if name and self.name and name != self.name:
             return not self.id or self.is_whole
         is_named = self._is_named_again or (name and self.name and not self.id)
-        return bool(is_named) and _opens_object(text) and self.is_whole
+        is_first_real = not (self._sent or self._held or _EMPTY_OBJECTS.fullmatch(text))
+        return bool(is_named) and _opens_object(text) and self.is_whole and not is_first_real
 
     def add(self, call_id: Any, name: Any, text: bytes) -> Signals:
         is_named_again = self._is_named_again or bool(name and self.name and not self.id)
         self._is_named_again = is_named_again and not text.strip()
         self.id, self.name = self.id or call_id, self.name or name
-        if self.name and not self.number:
+        if self.name and not (self.number or self._is_custom):
             yield from self._announce()
         yield from self._take(text)
 
     def release(self) -> Signals:
         """Send on what is held, less what only repeats the arguments."""
+        if self._is_custom and self._held:
+            text, self._held = b"".join(self._held).decode(errors="surrogatepass"), []
+            yield from self._reader.custom_call(self.name, text)
         if self._held and not self.number:
+            yield signal("warning", "a tool call has arguments but no name")
             yield from self._announce()
-        held, self._held = self._held, []
-        if held and self._is_custom:
-            yield arguments(self.number, free_text(b"".join(held).decode(errors="surrogatepass")))
-        elif held:
+        held, self._held, self._opener = self._held or [self._opener], [], b""
+        if any(held):
             yield self._send(_without_repeats(bytes(self._sent), held))
 
     def _announce(self) -> Signals:
@@ -78,23 +86,31 @@ class _Call:
             return
         if self._is_custom or not self.number:
             self._held.append(text)
-        elif text.strip() == b"{}" and (not self._sent or self.is_whole):
-            self._has_empty_object = True  # A call that gets nothing else gives `{}` anyway.
+        elif not self._sent:
+            rest = _without_empty_objects(text := self._opener + text)
+            self._has_empty_object |= rest != text.lstrip()  # With no more, the call gives `{}`.
+            self._opener = rest if rest.rstrip() == b"{" else b""
+            if rest != self._opener:
+                yield self._send(rest)
+        elif text.strip() == b"{}" and self.is_whole:
+            return
         elif self._held or self._may_restate(text):
             self._held.append(text)
-        elif self._sent or text.strip():
+        else:
             yield self._send(text)
 
     def _may_restate(self, text: bytes) -> bool:
         sent = self._sent
-        return (
-            bool(sent) and _opens_object(text) and (_closes_object(sent) or text.startswith(sent))
-        )
+        return _opens_object(text) and (_closes_object(sent) or text.startswith(sent))
 
     def _send(self, text: bytes) -> Signal:
         if len(self._sent) <= MAX_BYTES:  # No event is large enough to restate more.
             self._sent += text
         return Signal("arguments", text, call=self.number)
+
+
+def _without_empty_objects(text: bytes) -> bytes:
+    return _EMPTY_OBJECTS.sub(b"", text, count=1)
 
 
 def _opens_object(text: bytes) -> bool:
@@ -140,13 +156,15 @@ class ChatCalls:
             if not isinstance(tool, dict):
                 continue
             name, given = tool.get("name"), tool.get("input" if is_custom else "arguments")
-            if is_whole:
-                yield from self._reader.whole_call(name, free_text(given) if is_custom else given)
+            text = arguments(0, given).text
+            if is_whole:  # A client may have joined a stream's pieces, `{}` and all.
+                whole = (_without_empty_objects(text) or text).decode(errors="surrogatepass")
+                read = self._reader.custom_call if is_custom else self._reader.whole_call
+                yield from read(name, whole)
                 continue
             if isinstance(index := piece.get("index"), int):
                 self._index = index
             call, call_id = self._calls.get(self._index), piece.get("id")
-            text = arguments(0, given).text
             if not call or call.is_followed_by(call_id, name, text):
                 yield from self._end_before_next(call)
                 name = name or (call.name if call and not call_id else None)

@@ -1,5 +1,6 @@
 """What the providers' stop reasons mean."""
 
+import re
 from typing import Any
 
 from ...jsonio import Object, dig
@@ -27,6 +28,8 @@ def ending(reason: Any, is_bad: bool = False) -> Signals:
     if not reason or not isinstance(reason, str):
         return
     name = reason.partition(":")[0].strip().lower().replace("-", "_")
+    if repeated := re.fullmatch(r"(\w{3,40}?)\1+", name):  # LangChain adds up its chunks' reasons.
+        name = repeated[1]
     stopped = f"the provider stopped the reply: {reason}"
     if name in _LIMITS:
         yield signal("error", MESSAGES["length"], "length")
