@@ -27,6 +27,8 @@ def fitting(schema, *objects, **options):
         {"name": "save", "description": "Saves", "input_schema": AGE},
         {"tools": [{"type": "function", "function": {"name": "save", "parameters": AGE}}]},
         {"toolSpec": {"name": "save", "inputSchema": {"json": AGE}}},
+        {"toolConfig": {"tools": [{"toolSpec": {"inputSchema": {"json": AGE}}}]}},
+        json.dumps([{"name": "save", "input_schema": AGE}]),
         {"generationConfig": {"responseMimeType": "application/json", "responseSchema": AGE}},
         {"response_mime_type": "application/json", "response_json_schema": AGE},
         {"tools": [{"functionDeclarations": [{"name": "save", "parametersJsonSchema": AGE}]}]},
@@ -43,6 +45,8 @@ def test_a_wrapper_is_opened(wrapper):
         ({"title": "string", "description": "string"}, "any object"),
         ({"items": [{"name": "Rex"}]}, "any object"),
         ({"age": {"type": "integer"}}, "properties"),
+        ({"type": "object", "age": {"type": "integer"}}, "properties"),
+        ({"response_format": {"type": "json_object"}}, "any object"),
         ({"$defs": {"Dog": AGE}}, "any object"),
         ({"type": "function", "function": {"name": "save"}}, "any object"),
         ({"tools": [{"input_schema": AGE}] * 2}, "has 2 tools; give only one"),
@@ -75,6 +79,12 @@ def test_nullable_allows_null_and_nothing_more(node, good):
     before = json.dumps(schema)
     assert fitting(schema, {"a": None}, {"a": good}, {"a": "z"}) == [{"a": None}, {"a": good}]
     assert json.dumps(schema) == before
+
+
+def test_nullable_among_the_components_of_openapi():
+    dog = {"properties": {"a": {"type": "integer", "nullable": True}}}
+    schema = {"$ref": "#/components/schemas/Dog", "components": {"schemas": {"Dog": dog}}}
+    assert fitting(schema, {"a": None}, {"a": "z"}) == [{"a": None}]
 
 
 def test_names_and_values_that_look_like_keywords_stay():

@@ -9,9 +9,9 @@ _WRAPPERS = [
     path.split(".")
     for path in """response_format text.format output_config.format output_format format
     json_schema schema generationConfig generation_config responseJsonSchema response_json_schema
-    responseSchema response_schema tools functionDeclarations function_declarations function
-    toolSpec parameters parametersJsonSchema parameters_json_schema input_schema inputSchema.json
-    inputSchema""".split()
+    responseSchema response_schema toolConfig tools functionDeclarations function_declarations
+    function toolSpec parameters parametersJsonSchema parameters_json_schema input_schema
+    inputSchema.json inputSchema""".split()
 ]
 """Where a request, a response format or a tool keeps its schema, or the next wrapper around it."""
 _OF_NO_WRAPPER = frozenset("properties required $ref anyOf oneOf allOf".split())
@@ -24,11 +24,12 @@ _NOTES = frozenset("$schema $id $comment title description".split())
 
 _HOLD_SCHEMAS = frozenset(
     """items prefixItems additionalItems unevaluatedItems contains additionalProperties
-    unevaluatedProperties anyOf oneOf allOf""".split()
+    unevaluatedProperties anyOf oneOf allOf components""".split()
 )
-_HOLD_NAMED_SCHEMAS = frozenset("properties patternProperties $defs definitions".split())
+_HOLD_NAMED_SCHEMAS = frozenset("properties patternProperties $defs definitions schemas".split())
 _SIZES = "minItems maxItems minLength maxLength minProperties maxProperties".split()
-_GEMINI_TYPES = "STRING NUMBER INTEGER BOOLEAN ARRAY OBJECT NULL TYPE_UNSPECIFIED".split()
+_TYPES = "string number integer boolean array object null".split()
+_GEMINI_TYPES = [*map(str.upper, _TYPES), "TYPE_UNSPECIFIED"]
 
 
 def unwrapped(document: Object) -> Object:
@@ -41,14 +42,23 @@ def unwrapped(document: Object) -> Object:
             inner = inner[0]
         if isinstance(inner, dict):
             return unwrapped(inner)
-    is_meant_for_anything = not document or ("$schema" in document and document.keys() <= _NOTES)
-    if _LIMIT_AN_OBJECT.isdisjoint(document) and not is_meant_for_anything:
+    if _checks_nothing(document):
         raise SparkError(
             f"the schema would accept any object, since it has only {', '.join(document)[:200]}; "
             "list the fields as in 'name, age int', or as in "
             '{"type": "object", "properties": {"name": {"type": "string"}}}'
         )
     return document
+
+
+def _checks_nothing(document: Object) -> bool:
+    if not document or ("$schema" in document and document.keys() <= _NOTES):
+        return False  # These mean to.
+    limits = _LIMIT_AN_OBJECT.intersection(document)
+    others = (node for name, node in document.items() if name not in _HOLD_SCHEMAS)
+    has_stray_fields = any(dig(node, "type") in _TYPES for node in others)
+    is_json_mode = document.get("type") == "json_object"
+    return not limits or (limits == {"type"} and (has_stray_fields or is_json_mode))
 
 
 def as_json_schema(node: Any, is_gemini: bool = False) -> Any:

@@ -77,6 +77,8 @@ def _from_json(text: bytes, name: str) -> Object:
         document = loads(text)
     except ValueError as error:
         raise SparkError(f"{name} is not valid JSON: {error}") from None
+    if isinstance(document, list) and len(document) == 1:  # Such as a list of tools.
+        (document,) = document
     if not isinstance(document, dict):
         raise SparkError(f"{name} must be a JSON object")
     return document
