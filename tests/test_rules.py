@@ -31,6 +31,7 @@ GIVES = {
     "unfinished": ([], 1, "warning"),
     "more than JSON": ([], 1, "warning"),
     "tagged": ([ONE], 0, ""),
+    "broken list": ([], 1, "warning"),
     "list among words": ([], 1, "warning"),
     "sibling": ([ONE, TWO], 0, ""),
     "odd neighbour": ([{"a": 2, "b": 3}], 0, "warning"),

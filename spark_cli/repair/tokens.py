@@ -129,5 +129,6 @@ class Lexer:
         require(not (re.fullmatch(r"\d，", before) and len(whole) == 3))  # 1，234 may not be.
         if plain != word:
             require(not re.fullmatch(r"\d,", before))  # Nor is 1,000.
+            require(start > 1 or len(whole) != 3)  # Its 1 may have gone out as a list's element.
             self._slips.append(f"the number {word[:20]}")
         return plain

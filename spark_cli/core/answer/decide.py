@@ -106,9 +106,10 @@ def _is_tagged(value: Candidate, now: Situation) -> bool:
 
 
 def _is_list_in_text(value: Candidate, now: Situation) -> bool:
-    return value.at.is_bare_list and (
-        value.is_broken or value.words_follow or (now.has_words and not value.is_strings)
-    )
+    if value.at.is_asked_for:
+        return value.at.start == "list" and value.words_follow
+    is_among_words = value.words_follow or (now.has_words and not value.is_strings)
+    return value.at.is_bare_list and is_among_words
 
 
 def _starts_like_record(value: Candidate, now: Situation) -> bool:
@@ -202,6 +203,13 @@ FOR_DOUBTFUL = (
         "an answer tag holds it",
         'Not {"b": 2}, but: <answer>{"a": 1}</answer>',
         _is_tagged,
+    ),
+    Rule(
+        "broken list",
+        "never",
+        "it is a list with no objects, and is not valid JSON",
+        "[1, x]",
+        lambda value, now: value.at.is_bare_list and value.is_broken,
     ),
     Rule(
         "list among words",

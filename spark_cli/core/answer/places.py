@@ -51,6 +51,8 @@ class Standing(NamedTuple):
     tag: int = 0
     """The number of the `<answer>` tag that holds it. Adjacent tags share one."""
     tag_leads_line: bool = False
+    is_asked_for: bool = False
+    """The schema is a list of plain values, and this doesn't stand like a citation."""
 
     @property
     def is_bare_list(self) -> bool:
@@ -117,7 +119,7 @@ RULES = (
         'Take ["a", "b"]',
         lambda at: (
             at.is_bare_list
-            and not at.tag
+            and not (at.tag or at.is_asked_for)
             and (
                 (at.within == "prose" and not at.leads_line) or (at.start == "list" and at.passage)
             )

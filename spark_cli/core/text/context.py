@@ -100,6 +100,10 @@ class Context:
         return self._line.tail.endswith((b"{", b"["))
 
     @property
+    def follows_colon(self) -> bool:
+        return self._line.tail.rstrip(b" \t*`").endswith(b":")
+
+    @property
     def is_inside_code(self) -> bool:
         """Whether a bracket here is nested in something that was not taken for JSON."""
         return self._line.depth > 0 or self._is_code_line()

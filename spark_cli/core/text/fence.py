@@ -75,7 +75,7 @@ class Scanner:
         self._reads_any_list = options.policy.reads_any_list
         # Under `--tool` the records are in the calls, so all the text is prose.
         self._anywhere = options.anywhere and not options.tool
-        self._finder = Finder(chooser, sink.prose, self._anywhere, self._reads_any_list)
+        self._finder = Finder(chooser, sink.prose, self._anywhere, options.policy)
         self._names = frozenset(name.casefold() for name in options.fence if not options.tool)
         self._wanted = self._names | _JSON_FENCES if self._anywhere else self._names
         self._reopeners = self._names | {"json", "jsonl"}

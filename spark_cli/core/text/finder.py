@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ...options import Policy
 from ...scanners.faults import LEFT_OVER
 from ...scanners.scan import OPEN_LIST, lazy, run_of
 from ..answer.candidate import Candidate
@@ -24,13 +25,13 @@ class Finder:
     """Gets all the prose outside fences. Unless `is_on`, it only watches for reasoning tags."""
 
     def __init__(
-        self, chooser: Chooser, prose: Callable[[bytes], None], is_on: bool, reads_any_list: bool
+        self, chooser: Chooser, prose: Callable[[bytes], None], is_on: bool, policy: Policy
     ) -> None:
         self.context = Context()
         self._chooser = chooser
         self._prose = prose
         self._is_on = is_on
-        self._reads_any_list = reads_any_list
+        self._policy = policy
         self._tags = Tags()
         self._margin = b""
         """The indentation of a bracket that is yet to be judged. A value's own is no prose."""
@@ -88,7 +89,7 @@ class Finder:
         start = "loose" if opens_reply else start_at(cursor, pos, leads_line)
         if start is WAIT:
             return WAIT
-        if start in ("strings", "list") and not self._reads_any_list:
+        if start in ("strings", "list") and not self._policy.reads_any_list:
             start = "prose"
         elif is_aside and start in ("member", "loose", "cut"):
             start = "aside"
@@ -96,6 +97,8 @@ class Finder:
             leads_line=leads_line,
             ends_line=bool(_ENDS_LINE.match(data, pos)),
             line_above=context.line_above,
+            is_asked_for=self._policy.wants_values
+            and (start == "strings" or leads_line or context.follows_colon),
         )
 
     def _note(self, text: bytes, line: int) -> None:
