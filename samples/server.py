@@ -25,44 +25,49 @@ async def in_thread(function, *args):
         return await anyio.to_thread.run_sync(function, *args)
 
 
-async def frames(name, task):
+async def frames(log, task):
     messages = [{"role": "user", "content": spark_cli.instructions(schema=Dog, task=task)}]
-    with await in_thread(spark_cli.Log, LOG, name) as log:
 
-        async def logged(events):
-            await in_thread(log.append, events)
-            return b"".join(event.sse() for event in events)
+    async def logged(events):
+        await in_thread(log.append, events)
+        return b"".join(event.sse() for event in events)
 
-        async with AsyncOpenAI() as client:
-            for attempt in range(3):
-                if attempt:
-                    yield spark_cli.Reset().sse()
-                parser = spark_cli.Parser(schema=Dog, extract=True, partial=True, key="name")
-                parser.take_up(await in_thread(log.records))  # So no record comes twice.
-                error = "the client left, or the server stopped"
-                try:
-                    async with await client.chat.completions.create(
-                        model="gpt-4o-mini", messages=messages, stream=True
-                    ) as reply:
-                        async for chunk in reply:
-                            yield await logged(parser.feed(chunk))
-                    error = None
-                except APIError as raised:
-                    error = str(raised)
-                finally:  # However the attempt stops, the log gets its end.
-                    events = parser.finish("broken" if error else None, error)
-                    last_frames = await logged(events)
-                yield last_frames
-                if events[-1].exit_code == 0:
-                    return
+    async with AsyncOpenAI() as client:
+        for attempt in range(3):
+            if attempt:
+                yield spark_cli.Reset().sse()
+            parser = spark_cli.Parser(schema=Dog, extract=True, partial=True, key="name")
+            parser.take_up(await in_thread(log.records))  # So no record comes twice.
+            error = "the client left, or the server stopped"
+            try:
+                async with await client.chat.completions.create(
+                    model="gpt-4o-mini", messages=messages, stream=True
+                ) as reply:
+                    async for chunk in reply:
+                        yield await logged(parser.feed(chunk))
+                error = None
+            except APIError as raised:
+                error = str(raised)
+            finally:  # However the attempt stops, the log gets its end.
+                events = parser.finish("broken" if error else None, error)
+                last_frames = await logged(events)
+            yield last_frames
+            if events[-1].exit_code == 0:
+                return
 
 
 async def ask(request):
-    body = frames(request.path_params["name"], (await request.body()).decode())
+    task = (await request.body()).decode()
+    try:
+        log = await in_thread(spark_cli.Log, LOG, request.path_params["name"])
+    except spark_cli.SparkError as error:  # Most likely, this turn is still running.
+        return JSONResponse({"error": str(error)}, status_code=409)
 
     async def respond(scope, receive, send):
-        async with aclosing(body):  # Starlette would leave it open when the client goes.
-            await StreamingResponse(body, media_type="text/event-stream")(scope, receive, send)
+        with log:
+            # Starlette would leave the generator open when the client goes.
+            async with aclosing(frames(log, task)) as body:
+                await StreamingResponse(body, media_type="text/event-stream")(scope, receive, send)
 
     return respond
 

@@ -133,6 +133,8 @@ def test_the_sample_server_retries_a_cut_stream_without_doubling(tmp_path, monke
         ) as client:
             async with aconnect_sse(client, "POST", "/turns/t", content="Dogs") as source:
                 frames = [frame.json() async for frame in source.aiter_sse()]
+            with spark_cli.Log("dogs.log", "t"):
+                assert (await client.post("/turns/t", content="Dogs")).status_code == 409
             return frames, (await client.get("/turns/t")).json()
 
     monkeypatch.chdir(tmp_path)
