@@ -30,7 +30,7 @@ class ExtractError(SparkError):
         self.records, self.problems, self.end = records, problems, end
 
     def __str__(self) -> str:
-        return self.end.why_failed
+        return in_python(self.end.why_failed)
 
 
 def check_format(version: Any, subject: str) -> None:

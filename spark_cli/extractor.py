@@ -8,7 +8,7 @@ from inspect import signature
 from typing import TYPE_CHECKING, Any, Generic, overload
 
 from .core.verdict import unreadable
-from .errors import SparkError
+from .errors import SparkError, in_python
 from .events import End, Event, Problem, T
 from .jsonio import Object
 from .options import Options
@@ -40,7 +40,7 @@ class Result(Generic[T]):
 
     @property
     def error(self) -> str | None:
-        return self.end.why_failed if self.end.exit_code else None
+        return in_python(self.end.why_failed) if self.end.exit_code else None
 
 
 class Extractor(Generic[T]):

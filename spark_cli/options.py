@@ -27,6 +27,8 @@ class Policy(NamedTuple):
     """A reply with no answer, or with anything rejected, has failed."""
     reads_any_list: bool = False
     """A list gives its elements, and one that is no object becomes `{"value": …}`."""
+    wants_values: bool = False
+    """The schema asks for such a list, so one in the prose is more likely the answer."""
     opens_wrappers: bool = False
     reads_every_call: bool = False
     drops_terminal_escapes: bool = False
@@ -132,16 +134,14 @@ class Options:
             self._convert()
             self._check()
 
-    def reword(self, message: str) -> str:
-        """Messages are written for the command. In Python they name options, not flags."""
-        return in_python(message)
-
     @contextmanager
     def rewording(self) -> Iterator[None]:
+        """Errors are written for the command. In Python they name options, not flags."""
         try:
             yield
         except SparkError as error:
-            error.args = (self.reword(str(error)),)
+            if not isinstance(self, Flags):
+                error.args = (in_python(str(error)),)
             raise
 
     def _convert(self) -> None:
@@ -163,7 +163,7 @@ class Options:
                     f"--target-language takes a tag, such as ko or es-ES, not {language!r}"
                 )
         if self.schema and self.schema.is_of_values:
-            self.policy = self.policy._replace(reads_any_list=True)
+            self.policy = self.policy._replace(reads_any_list=True, wants_values=True)
 
     def _check(self) -> None:
         if self.from_ not in NAMES:
@@ -207,12 +207,15 @@ class Options:
     def is_answer(self, value: Object) -> bool:
         """Whether an object is the model's own, however like a provider's body it looks.
 
-        It must have the schema's fields, and no other that a provider might have written.
+        It must fit the schema, be mostly its fields, and have no other that a provider may write.
         """
         if not (self.schema and self.anywhere) or self.tool:
             return False
-        others = value.keys() - self.schema.shapes.keys()
-        return self.schema.is_modelled_on(value) and others.isdisjoint(first_members(False))
+        return (
+            2 * len(value.keys() & self.schema.shapes.keys()) > len(value)
+            and first_members(False).keys().isdisjoint(self.schema.unnamed_keys(value) - {"type"})
+            and not self.schema.check(value, self.repair).faults
+        )
 
     def envelope_name(self, value: Object) -> str | None:
         """The format of a provider's body that detection missed. A transcript's line is none."""
@@ -224,9 +227,6 @@ class Flags(Options):
     """The options of a command."""
 
     for_utf16 = WITH_FLAG
-
-    def reword(self, message: str) -> str:
-        return message
 
 
 def _several(names: str | Iterable[str]) -> tuple[str, ...]:

@@ -185,7 +185,8 @@ class Parser(Generic[T]):
     def take_up(self, records: Iterable[Event | Object]) -> None:
         """Remember the records of an earlier run of this turn. Call it before the first `feed`."""
         found = (each.data if isinstance(each, Record) else each for each in records)
-        self._recorder.recall(each for each in found if not isinstance(each, Event))
+        with self._options.rewording():
+            self._recorder.recall(each for each in found if not isinstance(each, Event))
 
     def _start_input(self) -> None:
         options = self._options

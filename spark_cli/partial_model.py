@@ -46,6 +46,9 @@ class _WithKeysField(dict[str, Any], PartialModel):
 
     __repr__ = PartialModel.__repr__
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial_model, (vars(self),)
+
 
 def partial_model(fields: dict[str, Any]) -> PartialModel:
     if "keys" not in fields:

@@ -280,7 +280,7 @@ def test_parse_says_that_it_passed_a_call_over():
 
 @pytest.mark.parametrize("text", ['{"error": "none found"}', '{"type": "text", "text": "Hi"}'])
 def test_where_nothing_tells_a_record_from_an_envelope_the_error_names_the_flag(text):
-    assert 'from_="text"' in parse(text, extract=True).end.error
+    assert "--from text" in parse(text, extract=True).end.error
     assert parse(text, extract=True, from_="text").records == [json.loads(text)]
 
 

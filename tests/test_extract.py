@@ -136,7 +136,7 @@ def test_reasoning_in_each_spelling(opener, closer):
     draft, answer = f"Try\n{block(B)}{closer}", f"\n{block(A)}"
     assert raw(opener + draft + answer).records == [{"a": 1}]
     assert raw(opener + draft[:-2]).end.cause == "cut"
-    assert "`last`" in raw(draft + answer).problems[0].reason
+    assert "--last" in raw(draft + answer).problems[0].reason
     assert extract(draft + answer, last=True).records == [{"a": 1}]
 
 
@@ -178,7 +178,7 @@ def test_siblings_are_not_held_so_any_number_may_come(monkeypatch):
 def test_an_envelope_that_detection_misses_is_no_record(text):
     result = extract(text.replace("%s", '{"choices": [{"message": {"content": "hi"}}]}'))
     assert (result.records, result.end.exit_code) == ([], 1)
-    assert 'from_="openai", or else from_="text"' in result.problems[0].reason
+    assert "--from openai" in result.problems[0].reason
 
 
 def test_an_empty_field_is_not_an_empty_answer():

@@ -67,6 +67,7 @@ def test_a_wrapper_is_opened_even_if_all_fields_are_optional(schema, reply, name
     ("reply", "options", "hint"),
     [
         ('{"count": 1, "dogs": [{"name": "Rex"}]}', {"extract": True}, "--items dogs"),
+        ('{"count": 0, "dogs": []}', {"extract": True}, None),
         ('{"a": {"dogs": [{"name": "Rex"}]}}', {"extract": True}, "--items a.dogs"),
         (block('{"dogs": [{"name": "Rex"}]}'), {}, "--items dogs"),
     ],
@@ -74,6 +75,16 @@ def test_a_wrapper_is_opened_even_if_all_fields_are_optional(schema, reply, name
 def test_a_wrapper_that_stays_whole_is_no_empty_record(reply, options, hint):
     result = parse(reply, schema=Pet, **options)
     assert (result.records, result.end.exit_code, result.end.hint) == ([], 1, hint)
+
+
+@pytest.mark.parametrize("reply", ['{"owner": {"name": "Bo"}}', '{"dogs": ["Rex"]}'])
+def test_an_object_with_none_of_the_fields_is_a_guess_either_way(reply):
+    assert parse(reply, extract=True, schema=Pet, strict=True).end.exit_code == 1
+
+
+def test_what_items_names_is_no_wrapper():
+    rows = [{"owner": {"name": "Bo"}}, {"tags": []}]
+    assert extract(json.dumps({"a": rows}), schema="name str?", items="a") == rows
 
 
 def test_what_wraps_no_record_is_left_to_the_schema():
@@ -118,6 +129,8 @@ def test_a_reply_with_the_schemas_fields_is_a_record(schema, value):
     ("schema", "body"),
     [
         ("error", {"error": {"message": "No key"}}),
+        ("answer str?, error bool", {"error": "No key"}),
+        ({"properties": {"error": {"type": "object"}}}, {"error": {"message": "No key"}}),
         ("error, file", {"error": "No key"}),
         (
             "type, message, code int",
@@ -135,6 +148,8 @@ def test_a_body_or_a_transcript_is_still_opened_if_the_schema_only_overlaps_it()
     choice = {"message": {"content": json.dumps(answer)}, "finish_reason": "stop"}
     body = {"id": "x", "object": "chat.completion", "model": "m", "choices": [choice]}
     assert extract(json.dumps(body), schema="id, model, object") == [answer]
+    schema = {"properties": {"id": {}, "choices": {"type": "array"}}}
+    assert extract({"id": "x", "choices": [choice]}, schema=schema) == [answer]
     answer = {"t": 1, "type": "a", "text": "b"}
     first = {"t": 0, "format": 1, "type": "text", "text": json.dumps(answer)}
     transcript = json.dumps(first) + '\n{"t": 0, "type": "done"}\n'
@@ -204,6 +219,9 @@ def test_a_lists_validator_sees_each_element():
         (list[str], '["sage", "dill"]', ["sage", "dill"]),
         (list[str], '{"herbs": ["sage"]}', ["sage"]),
         (list[str], "[]", []),
+        (list[str], 'I suggest ["sage", "dill"] for it.', ["sage", "dill"]),
+        (list[int], "Here:\n[1, 2]\nAs [3] says.", [1, 2]),
+        (list[float], "The sizes are: [1.5, 2]\n", [1.5, 2]),
         (RootModel[list[int]], '```json\n[1, "2"]\n```', [1, 2]),
         (TypeAdapter(list[int | None]), "[1, null]", [1, None]),
         (list[list[int]], "[[1], [2, 3]]", [[1], [2, 3]]),
@@ -214,6 +232,15 @@ def test_a_lists_validator_sees_each_element():
 def test_a_list_of_values_gives_the_values(schema, reply, values):
     assert extract(reply, schema=schema) == Extractor(schema=schema)(reply).records == values
     assert ask(lambda _: reply, "Go", schema=schema, tries=1) == values
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["See [1]", "[1] Smith, 2020", "[1,000, 2,500]", "```json\n[1,050]\n```", "[[1, 2], [3]]"],
+)
+def test_what_only_looks_like_a_list_of_numbers_fails(reply):
+    result = Extractor(schema=list[int])(reply)
+    assert not result.ok and result.records in ([], [1] * reply.startswith("`"))
 
 
 def test_a_value_is_still_an_object_as_a_record():

@@ -28,6 +28,7 @@ from spark_cli import (
     instructions,
     stream,
 )
+from spark_cli.partial_model import partial_model
 
 A, B = '{"n": 1}', '{"n": 2}'
 a, b = {"n": 1}, {"n": 2}
@@ -135,6 +136,7 @@ def test_the_pieces_of_a_call_are_read_and_not_what_langchain_makes_of_them():
     ("fields", "records", "cause"),
     [
         ({"content": A, "response_metadata": {"finish_reason": "length"}}, [a], "length"),
+        ({"content": A, "response_metadata": {"finish_reason": "lengthlength"}}, [a], "length"),
         ({"content": A, "response_metadata": {"done_reason": "length"}}, [a], "length"),
         ({"content": A, "response_metadata": {"finish_reason": "SAFETY"}}, [a], "refusal"),
         ({"tool_calls": [CALL], "response_metadata": {"stop_reason": "max_tokens"}}, [], "length"),
@@ -201,6 +203,7 @@ def test_the_deltas_of_a_stream_without_their_chunks_are_named():
         (lambda: extract("", take_up=[a]), "needs `key` or `unique`"),
         (lambda: extract('{"error": "none"}'), 'use from_="text"'),
         (lambda: extract(f"{A}\n<answer>{B}</answer>"), "`last` leaves"),
+        (lambda: extract({"messages": [A]}), "a dict with the keys messages"),
         (lambda: extract(A.encode("utf-16")), 'decode("utf-16")'),
         (lambda: instructions(fence="a b"), "`fence` takes"),
         (lambda: ask(str, "Go"), 'schema="vendor, total float"'),
@@ -228,7 +231,8 @@ def test_an_attempt_that_a_reset_withdrew_fails_nothing(withdrawn, options):
     ("chunks", "reason"),
     [
         (['{"n": "x"}\n', Reset(), '{"n": "y"}\n'], '"y" is not'),
-        ([f'{A}\n{{"n": "x"}}\n', Reset(), "I can't."], '"x" is not'),
+        ([f'{A}\n{{"n": "x"}}\n', Reset(), "I can't."], "no JSON answer"),
+        ([f'[{A}, {{"n', Reset(), "I can't."], "no JSON answer"),
         (["[]\n", Reset(), "I can't."], "no JSON answer"),
     ],
 )
@@ -254,6 +258,7 @@ def test_a_partial_model_dumps_and_converts_whatever_its_fields_are_named():
     assert type(dumped["inner"][0]) is dict and dumped["keys"] is not value.keys
     assert value.model_dump(mode="json", exclude_none=True)["inner"] == [{"keys": ["b"]}]
     assert copy.deepcopy(value) == pickle.loads(pickle.dumps(value)) == value
+    assert copy.deepcopy(both := partial_model({"keys": [1], "items": [2]})) == both
     assert dict(PartialModel(self=1)) == {"self": 1}
 
 

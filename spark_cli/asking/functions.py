@@ -9,7 +9,7 @@ from contextlib import aclosing
 from inspect import isawaitable
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from ..errors import ExtractError, SparkError
+from ..errors import ExtractError, SparkError, in_python
 from ..jsonio import Object
 from ..labels import Labels
 from ..options import Options
@@ -166,5 +166,5 @@ def _records(attempts: Attempts, error: Exception | None) -> list[Any]:
     if result.end.exit_code:
         raise ExtractError(records, result.problems, result.end) from error
     for reason in result.warnings:
-        warnings.warn(reason, stacklevel=3)
+        warnings.warn(in_python(reason), stacklevel=3)
     return records

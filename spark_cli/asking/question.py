@@ -7,7 +7,6 @@ from ..errors import SparkError
 from ..events import Problem
 from ..jsonio import Object, dumps
 from ..options import Options
-from ..schema.check import NO_FIELDS
 from .form import ITEMS, Form
 from .verbatim import Evidence, path_in
 
@@ -61,7 +60,7 @@ class Question:
 
         def faults(record: Object) -> list[str]:
             if self.schema.is_foreign(record):
-                return [NO_FIELDS]
+                return [self.schema.NO_FIELDS]
             if self._copies_form(record) and "string" not in f"{self.task}{text}".lower():
                 return ["this is only the form from the prompt"]
             return evidence.faults(record, self.verbatim) if self.verbatim else []

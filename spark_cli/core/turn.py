@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ..events import Counts, End, Event, Problem, Reset, Usage
+from ..events import End, Event, Problem, Reset, Usage
 from ..options import Options
 from ..signals import Signal
 from .records.hints import Clues, as_flags, find_hint
@@ -65,30 +65,25 @@ class Turn:
         outcome = self._finish_reply(self._reply)
         options, recorder, counts = self._options, self._recorder, self._recorder.counts
         failures = failures_of(self._errors, self._is_done, outcome.cut)
-        gave_nothing = not self._has_records(counts)
-        said_none, answer = recorder.said_none and not options.one, None
-        if options.policy.needs_answer or options.one:
-            # A new answer makes up for the faults of an attempt that a reset withdrew.
-            latest = recorder.attempt
-            judged = latest if said_none or self._has_records(latest) else counts
-            answer = Answer(said_none or not gave_nothing, outcome.has_drafts, judged)
+        # Where an answer is due, it is the latest attempt's. A reset has withdrawn the others.
+        needs_answer = options.policy.needs_answer or options.one
+        judged = recorder.attempt if needs_answer else counts
+        gave_nothing = judged.records + judged.duplicates * (not options.one) == 0
+        is_given = not gave_nothing or (recorder.said_none and not options.one)
+        answer = Answer(is_given, outcome.has_drafts, judged) if needs_answer else None
         if not failures and gave_nothing and (reason := self._what_is_missing(outcome)):
             self._report_missing(reason, self._reply.first_passed_over())
         end = judge(counts, recorder.earlier, failures, options.strict, answer)
-        end.error = end.error and options.reword(end.error)
         end.emotion, end.usage = outcome.emotion, self._usage
         end.alike_answers = outcome.has_alike_answers
         end.is_block_open = outcome.ends_in_block and not self._stopped_normally
         end.main_problem = recorder.main_problem
         end.absent_keys = [] if gave_nothing else sorted(recorder.absent_keys)
-        if gave_nothing and (counts.rejected or not (answer and answer.is_given)):
+        if gave_nothing and (judged.rejected or not (answer and answer.is_given)):
             changes = find_hint(options, self._clues(outcome.read_json), self._try)
             end.hint = as_flags(changes)
             end.suits_extract = "anywhere" in dict(changes)
         return end
-
-    def _has_records(self, counts: Counts) -> bool:
-        return bool(counts.records or (counts.duplicates and not self._options.one))
 
     def _finish_reply(self, reply: Reply) -> Outcome:
         return reply.finish(self._is_done and not self._errors, self._stopped_normally)
@@ -103,10 +98,10 @@ class Turn:
         options, recorder = self._options, self._recorder
         if outcome.unread_tool is not None:
             return f"the reply calls the tool {outcome.unread_tool}, which only --tool reads"
-        if options.one and recorder.said_none and not recorder.counts.rejected:
+        if options.one and recorder.said_none and not recorder.attempt.rejected:
             return "one record is due, but the reply has none"
         if (
-            (recorder.said_none or recorder.counts.rejected)
+            (recorder.said_none or recorder.attempt.rejected)
             if options.policy.needs_answer
             else outcome.read_json
         ):

@@ -17,7 +17,7 @@ class Answer(NamedTuple):
     is_given: bool
     has_drafts: bool
     counts: Counts
-    """Those whose problems count against it."""
+    """Those of the attempt that gave it."""
 
 
 BROKEN = Failure("broken", MESSAGES["broken"])

@@ -14,7 +14,6 @@ from .mends import abridged, mended, path_in
 from .shape import Shape, Steps
 
 MOST_FAULTS = 20
-NO_FIELDS = "it has none of the schema's fields"
 _LONGEST_REASON = 200
 _MOST_ROUNDS = 2
 """An object that was written as a string may have slips of its own."""
@@ -37,6 +36,8 @@ class Fit(NamedTuple):
 
 
 class Schema:
+    NO_FIELDS = "it has none of the schema's fields"
+
     def __init__(self, given: Object, checking: Checking) -> None:
         document = as_json_schema(given)
         try:
@@ -84,26 +85,14 @@ class Schema:
             return False
         return not (self.shape.element.keywords or "patternProperties" in self.shape.keywords)
 
-    def is_modelled_on(self, value: Object) -> bool:
-        """Whether most of its members are fields, and none is missing. Their values may be wrong.
-
-        An object where a string is due doesn't count, since a provider's `error` is one.
-        """
-        known = [name for name in value if name in self.shapes]
-        missing = (shape.required - value.keys() for shape in self.shape.choices or [self.shape])
-        return (
-            2 * len(known) > len(value)
-            and any(names <= self.aliases.keys() for names in missing)
-            and not any(
-                isinstance(value[name], dict) and "string" in self.shapes[name].types
-                for name in known
-            )
-        )
+    def unnamed_keys(self, value: Object) -> set[str]:
+        """The keys in a value, at any depth, that the schema has nowhere."""
+        named = (node.get("properties") for node in objects_in(self.document))
+        keys = {key for each in objects_in(value) for key in each}
+        return keys.difference(self.shapes, *(each for each in named if isinstance(each, dict)))
 
     def check(self, value: Object, repair: bool) -> Fit:
         fit = self.check_as_written(value)
-        if not fit.faults and self.is_foreign(value) and self._is_wrapper(value):
-            return Fit(value, [NO_FIELDS])
         mends: list[str] = []
         for _ in range(_MOST_ROUNDS if repair else 0):
             if not fit.faults:
@@ -127,17 +116,19 @@ class Schema:
         if member == []:  # An empty field of a record doesn't say that there are no records.
             return None if name in self.shapes else []
         records = member if isinstance(member, list) else [member]
-        if self.is_of_values and isinstance(member, list):
+        if self.is_of_values and isinstance(member, list) and name not in self.shapes:
             records = [{"value": element} for element in member]
         if not all(isinstance(record, dict) for record in records):
             return None
         good = (not (self.is_foreign(each) or self.check(each, True).faults) for each in records)
         return records if any(good) else None
 
-    def _is_wrapper(self, value: Object) -> bool:
-        """Whether a foreign object holds the records, and would pass for an empty one itself."""
-        has_records = any(not self.shapes.keys().isdisjoint(each) for each in objects_in(value))
-        return (has_records or list(value.values()) == [[]]) and self.fits_document(value)
+    def fits_with_no_field(self, value: Object) -> bool:
+        return self.is_foreign(value) and self.fits_document(value)
+
+    def may_hold_records(self, value: Object) -> bool:
+        """Whether a foreign object has an empty list, or an object with some of the fields."""
+        return [] in value.values() or any(self.shapes.keys() & each for each in objects_in(value))
 
     def view(self, data: Object, open_at: Sequence[str | int]) -> Any:
         """A partial value as the Python API gives it. `open_at` leads to its growing string."""

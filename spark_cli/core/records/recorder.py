@@ -108,8 +108,7 @@ class Recorder:
         mode = self._options.mode
         for record in records:
             if mode == "raw" and not self._contents:
-                reason = "taking up a turn with --raw or --schema needs --key or --unique"
-                raise SparkError(self._options.reword(reason))
+                raise SparkError("taking up a turn with --raw or --schema needs --key or --unique")
             bare = dict(record)
             labels = {name: bare.pop(name) for name in self._label_names if name in bare}
             try:
@@ -183,26 +182,16 @@ class Recorder:
     def _check(self, schema: "Schema", found: _Fitting) -> None:
         options, (value, line, written, size, tool, _) = self._options, found
         fit = schema.check(value, options.repair)
-        faults, is_field = fit.faults, False
-        if self.faults_of and not faults:
+        faults, may_wrap = fit.faults, options.policy.opens_wrappers and options.repair
+        # Where all fields are optional, an object fits even if it has none of them.
+        is_blank = not faults and options.items is None and schema.fits_with_no_field(value)
+        if is_blank and schema.may_hold_records(value):
+            faults = [schema.NO_FIELDS]
+        elif self.faults_of and not faults:
             faults = self.faults_of(value if options.validated else fit.data)
-            is_field = not value.keys().isdisjoint(schema.shapes)
-        if (
-            faults
-            and not is_field
-            and options.policy.opens_wrappers
-            and options.repair
-            and (inner := schema.unwrap(value)) is not None
-        ):
-            self.problem(
-                "repaired",
-                line,
-                f"the records were inside {next(iter(value))!r}",
-                written or dumps(value),
-            )
-            self.said_none |= not inner
-            for record in inner:
-                self._check(schema, _Fitting(record, line, None, size, tool))
+            may_wrap = may_wrap and schema.is_foreign(value)
+        if faults and may_wrap and (inner := schema.unwrap(value)) is not None:
+            self._open_wrapper(schema, found, inner, is_blank)
         elif faults:
             self.clues.add("repair")
             self.clues.add_lists_in(value)
@@ -210,18 +199,25 @@ class Recorder:
             text = excerpt(written or dumps(value))
             self._report(Problem("invalid", line, faults[0], text, value, list(faults)))
         else:
+            if is_blank and options.policy.opens_wrappers:
+                self.problem("warning", line, schema.NO_FIELDS, written or dumps(value))
             if fit.mends:
-                self._report(
-                    Problem(
-                        "repaired",
-                        line,
-                        ", ".join(fit.mends),
-                        excerpt(written or dumps(value)),
-                        value,
-                    )
-                )
+                text = excerpt(written or dumps(value))
+                self._report(Problem("repaired", line, ", ".join(fit.mends), text, value))
             written = written if fit.data is value else None
             self._keep(_Fitting(fit.data, line, written, size, tool, fit.instance))
+
+    def _open_wrapper(
+        self, schema: "Schema", found: _Fitting, inner: list[Object], fits_too: bool
+    ) -> None:
+        ((name, member),), text = found.value.items(), found.written or dumps(found.value)
+        self.problem("repaired", found.line, f"the records were inside {name!r}", text)
+        if fits_too and isinstance(member, dict):
+            reason = f"{name!r} was taken for a wrapper, but may be a record's own field"
+            self.problem("warning", found.line, reason, text)
+        self.said_none |= not inner
+        for record in inner:
+            self._check(schema, found._replace(value=record, written=None))
 
     def _keep(self, found: _Fitting) -> None:
         if not self._options.one:
@@ -275,7 +271,6 @@ class Recorder:
     def _report(self, problem: Problem) -> None:
         count = "warnings" if problem.kind == "warning" else problem.kind
         setattr(self.counts, count, getattr(self.counts, count) + 1)
-        problem.reason = self._options.reword(problem.reason)
         self._events.append(problem)
         rejected, warnings = (attempt := self.attempt).rejected, attempt.warnings
         is_first = rejected + warnings == 1 if problem.kind == "warning" else rejected == 1
