@@ -81,7 +81,8 @@ class Schema:
 
     def is_foreign(self, value: Object) -> bool:
         """Whether it has members, but none that the schema knows. If all are optional, it fits."""
-        if not (value and self.shapes and self.shapes.keys().isdisjoint(value)):
+        shapes = self.shapes
+        if not (shapes.keys().isdisjoint(value) and value and shapes):
             return False
         return not (self.shape.element.keywords or "patternProperties" in self.shape.keywords)
 

@@ -77,20 +77,15 @@ class ModelSchema(Schema):
             return Fit(value, [NO_MEMORY.reason])
         text = b"[%s]" % text if self.is_list else text
         try:
-            whole = self._validate(text, context=self._checking.context)
-            kept = list(getattr(whole, "root", whole)) if self.is_list else [whole]
-            if len(kept) != 1:
-                return Fit(value, [f"the list's validator made {len(kept)} elements of it"])
-            (instance,) = kept
+            instance = whole = self._validate(text, context=self._checking.context)
+            if self.is_list:
+                if len(kept := list(getattr(whole, "root", whole))) != 1:
+                    return Fit(value, [f"the list's validator made {len(kept)} elements of it"])
+                (instance,) = kept
             if self._checking.validated:
-                data = loads(self._adapter.dump_json(whole, by_alias=True))
-                data = data[0] if self.is_list else data
-                data = {"value": data} if self.is_of_values else data
-                return (
-                    Fit(data, instance=instance)
-                    if isinstance(data, dict)
-                    else Fit(value, ["the validated form is not an object"])
-                )
+                if isinstance(data := self._validated_form(whole), dict):
+                    return Fit(data, instance=instance)
+                return Fit(value, ["the validated form is not an object"])
             return Fit(
                 value, [] if self._validator.is_valid(value) else self._conversions(text), instance
             )
@@ -98,6 +93,11 @@ class ModelSchema(Schema):
             return Fit(value, self._faults(error.errors()))
         except Exception as error:  # The user's own validators may raise anything.
             return Fit(value, [f"the model's validator raised {error!r}"])
+
+    def _validated_form(self, whole: Any) -> Any:
+        data = loads(self._adapter.dump_json(whole, by_alias=True))
+        data = data[0] if self.is_list else data
+        return {"value": data} if self.is_of_values else data
 
     def _conversions(self, text: bytes) -> list[str]:
         """Where Pydantic read `"41"` as 41. The record would keep the string, unless repaired."""
