@@ -374,6 +374,12 @@ def test_json_after_a_call_or_a_thought_starts_a_line(between, read):
     assert b in read(body, strict=True)[0] and parse(body, extract=True).prose == "Saving.\n"
 
 
+def test_the_text_after_a_reset_starts_on_the_first_line():
+    thought = {"type": "reasoning", "text": "Hm."}
+    body = lines(text("So"), {"type": "stream_reset"}, thought, text("{a: 1}"), {"type": "done"})
+    assert [problem.line for problem in parse(body, extract=True).problems] == [1]
+
+
 def test_a_list_of_texts_with_more_fields_may_be_the_models_own():
     texts = [text("a", page=1), text("b", page=2)]
     assert "--from text" in parse(json.dumps(texts), extract=True).end.error

@@ -58,7 +58,8 @@ class _TurnSignals:
         else:
             if kind == "stream_reset":
                 self._encoders.clear()
-                self._refusal, self.is_done, self._has_stop_reason = b"", False, False
+                self._refusal = b""
+                self.is_done = self._has_stop_reason = self._is_in_line = False
             self.has_error |= kind == "error"
             text = found.text.decode(errors="surrogatepass")[:_LONGEST_MESSAGE]
             self._send(replace(found, text=Encoder().encode(text, final=True)) if text else found)
