@@ -70,9 +70,9 @@ class Format(ABC):
         return signal("call", name, call=self._calls)
 
     def whole_call(self, name: Any, given: Any, is_cut: bool = False) -> Signals:
-        """`is_cut`: the provider closed half the arguments, so they must not pass for whole."""
+        """`is_cut`: the provider has closed what is only half the arguments."""
         yield (call := self.new_call(name))
-        yield arguments(call.call, dumps(given or {}).decode()[:-1] if is_cut else given)
+        yield arguments(call.call, left_open(given) if is_cut else given)
         yield Signal("call_end", call=call.call)
 
     def custom_call(self, name: Any, given: Any) -> Signals:
@@ -93,6 +93,11 @@ def arguments(call: int, given: Any) -> Signal:
     """Some providers give JSON text, and some the decoded value."""
     text = given if given is None or isinstance(given, str) else dumps(given).decode()
     return signal("arguments", text, call=call)
+
+
+def left_open(given: Any) -> str:
+    """Arguments without their closing brace, so that they can't pass for whole."""
+    return dumps(given or {}).decode()[:-1]
 
 
 def decoded(text: bytes | bytearray) -> Any:

@@ -6,9 +6,9 @@ that a model may well be asked to write.
 
 from typing import Any
 
-from ...jsonio import Object, dig, dumps
+from ...jsonio import Object, dig
 from ...signals import BREAK, DONE, signal
-from .base import Format, Signals, objects, usage
+from .base import Format, Signals, left_open, objects, usage
 from .blocks import is_remark, read_block
 from .chat_calls import ChatCalls
 from .endings import endings_in
@@ -96,7 +96,7 @@ def _calls_in(message: Object, is_cut: bool = False) -> list[Object]:
     else:
         calls, invalid = (objects(message.get(k)) for k in ("tool_calls", "invalid_tool_calls"))
         if is_cut and calls and not invalid:
-            calls[-1] = {**calls[-1], "args": dumps(calls[-1].get("args") or {}).decode()[:-1]}
+            calls[-1] = {**calls[-1], "args": left_open(calls[-1].get("args"))}
         calls += invalid
     return [
         {
