@@ -88,9 +88,12 @@ class Schema:
 
     def unnamed_keys(self, value: Object) -> set[str]:
         """The keys in a value, at any depth, that the schema has nowhere."""
+        return {key for each in objects_in(value) for key in each} - self._names
+
+    @cached_property
+    def _names(self) -> set[str]:
         named = (node.get("properties") for node in objects_in(self.document))
-        keys = {key for each in objects_in(value) for key in each}
-        return keys.difference(self.shapes, *(each for each in named if isinstance(each, dict)))
+        return set(self.shapes).union(*(each for each in named if isinstance(each, dict)))
 
     def check(self, value: Object, repair: bool) -> Fit:
         fit = self.check_as_written(value)

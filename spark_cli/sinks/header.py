@@ -26,6 +26,9 @@ class Header:
         """The values in those columns were read from CSV cells."""
         self._fields = fields or []
         self._aliases = aliases or {}
+        names = {str(p[0]) for paths in self._aliases.values() for p in paths if len(p) == 1}
+        self._other_names = names.difference(self._fields)
+        """The aliases that are no column's name."""
         self._own: Iterable[str] = labels.own if labels else ()
 
     def names(self) -> list[str]:
@@ -38,14 +41,13 @@ class Header:
         """The record, with each value that came under an alias moved to its field's name."""
         if not self._aliases:
             return record
-        cells, moved = record.copy(), set[str]()
+        cells = record.copy()
         for field, paths in self._aliases.items():
             for first, *rest in paths:
                 name = free_name(str(first), self.columns)
                 if (value := value_at(record, [name, *rest])) is not None:
                     cells[free_name(field, self.columns)] = value
                     break
-            moved.update(str(path[0]) for path in paths if len(path) == 1)
-        for name in moved.difference(self._fields):
+        for name in self._other_names:
             cells.pop(free_name(name, self.columns), None)
         return cells
