@@ -28,4 +28,6 @@ def test_case(case, size, reply, capfdbinary):
     assert (done.records, done.code) in right
     events = in_process(capfdbinary, *args, "--output", "events")
     assert events.code == done.code
-    assert done.code == 2 or events.records[-1]["counts"].items() >= case["counts"].items()
+    assert bool(events.records) == (done.code != 2)  # A schema is refused before any event.
+    counts = events.records[-1]["counts"] if events.records else {}
+    assert counts.items() >= case["counts"].items()
