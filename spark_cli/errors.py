@@ -6,8 +6,9 @@ from typing import Any
 from .events import FORMAT, End, Problem
 
 _FLAG = (
-    r"(?<![\w'\"-])--(raw|schema|items|last|one|unique|partial|tool|key|validated|from|fence|about"
-    r"|target-language|verbatim)(?![\w-])(?: ('[^']*'|\S+:Model)|(?<=from) ([a-z-]+)(?=[,)]|$))?"
+    r"(?<![\w'\"-])--(raw|schema|items|last|all|one|unique|partial|tool|key|validated|from|fence|about"
+    r"|target-language|verbatim|encoding|strict)"
+    r"(?![\w-])(?: ('[^']*'|\S+:Model)|(?<=from) ([a-z-]+)(?=[,)]|$))?"
 )
 
 
@@ -19,7 +20,7 @@ class SparkError(ValueError):
 
 
 class UnreadableInput(SparkError):
-    """The input is UTF-16, has lost its line breaks, or was stored by a later release."""
+    """The input doesn't decode, has lost its line breaks, or was stored by a later release."""
 
 
 class ExtractError(SparkError):

@@ -18,7 +18,7 @@ else:
 FORMAT = 1
 
 Mode = Literal["vocabulary", "keyed", "raw"]
-ProblemKind = Literal["malformed", "dropped", "invalid", "repaired", "warning"]
+ProblemKind = Literal["malformed", "dropped", "invalid", "repaired", "skipped", "warning"]
 Cause = Literal["error", "refusal", "length", "cut", "gap", "empty", "broken"]
 Status = Literal["completed", "partial", "failed"]
 
@@ -117,7 +117,7 @@ class Record(_Event, Generic[T]):
     """A finished record. `data` is plain JSON, and `json` the line that `spark parse` writes.
 
     `value` is `data`, or an instance of the schema if that is a type. `tool` names the tool whose
-    arguments these are.
+    arguments these are, and `line` is the one of the reply on which the value starts.
     """
 
     event: ClassVar[Literal["record"]] = "record"
@@ -126,6 +126,7 @@ class Record(_Event, Generic[T]):
     value: T
     tool: str | None = None
     _id_prefix: str | None = field(default=None, repr=False, compare=False)
+    line: int | None = field(default=None, compare=False)
 
     @property
     def id(self) -> int | None:
@@ -146,7 +147,11 @@ class Record(_Event, Generic[T]):
         return self.value
 
     def as_dict(self) -> Object:
-        return {"event": self.event, **_present(tool=self.tool), "record": self.data}
+        return {
+            "event": self.event,
+            **_present(tool=self.tool, line=self.line),
+            "record": self.data,
+        }
 
 
 class RecordLines(Record[None]):
@@ -157,7 +162,7 @@ class RecordLines(Record[None]):
 
 @dataclass(slots=True)
 class Problem(_Event):
-    """Something that gave no record, was mended, or deserves a warning.
+    """Something that gave no record, was mended or skipped, or deserves a warning.
 
     If it is about a whole object, `data` is that object. `errors` has an invalid one's faults.
     """
@@ -195,6 +200,7 @@ class Counts:
     repaired: int = 0
     warnings: int = 0
     blocks: int = 0
+    skipped: int = 0
 
     def __add__(self, other: "Counts") -> "Counts":
         (total := replace(self)).add(other)
@@ -213,6 +219,7 @@ class Counts:
         self.repaired += other.repaired
         self.warnings += other.warnings
         self.blocks += other.blocks
+        self.skipped += other.skipped
 
     @property
     def rejected(self) -> int:
@@ -258,7 +265,7 @@ class End(_Event):
     main_problem: Problem | None = field(default=None, repr=False, compare=False)
     """The first problem that cost a record, or else the first warning."""
     is_block_open: bool = field(default=False, repr=False, compare=False)
-    """The text ends in a fence of JSON, and no provider has reported a normal stop."""
+    """The text ends in an open fence with a lone object, and no provider reports a normal stop."""
 
     @property
     def why_failed(self) -> str:
@@ -294,11 +301,10 @@ def _present(**fields: Any) -> Object:
 
 
 def encode(event: _Event, turn: str | None = None) -> bytes:
-    """The event as one line of JSON, labelled with `turn` if one is given."""
+    """The event as one line of JSON, labelled with `turn` if it is for a log."""
     label = {} if turn is None else {"turn": turn}
     if isinstance(event, Record):
-        return b'%s,"record":%s}' % (
-            dumps({"event": "record", **label, **_present(tool=event.tool)}, 0)[:-1],
-            event.json,
-        )
+        about = _present(tool=event.tool, line=event.line if turn is None else None)
+        head = dumps({"event": "record", **label, **about}, 0)
+        return b'%s,"record":%s}' % (head[:-1], event.json)
     return dumps({"event": event.event, **label, **event.as_dict(), **label})

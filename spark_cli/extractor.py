@@ -13,7 +13,6 @@ from .events import End, Event, Problem, T
 from .jsonio import Object
 from .options import Options
 from .parser import Parser
-from .shortcut import Shortcut
 from .streaming import events_of, outcome_of
 
 if TYPE_CHECKING:
@@ -73,9 +72,7 @@ class Extractor(Generic[T]):
     ) -> None: ...
     def __init__(self, **options: Any) -> None:
         self._given = options
-        self._options = checked = Options(**{"extract": True, **options})
-        has_labels = checked.filename is not None or checked.with_turn
-        self._shortcut = None if has_labels else Shortcut(checked)
+        self._options = Options(**{"extract": True, **options})
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A schema's file may not be on the machine that takes this up, so its content goes."""
@@ -84,9 +81,6 @@ class Extractor(Generic[T]):
 
     def __call__(self, reply: object) -> Result[T]:
         """Takes what `extract` takes, NaN or pandas' NA. A bad reply gives a failed result."""
-        if isinstance(reply, str) and self._shortcut and (answer := self._shortcut.read(reply)):
-            _, values, problems, end = answer
-            return Result(values, problems, end)
         is_nan = (isinstance(reply, float) and reply != reply) or type(reply).__name__ == "NAType"
         events = read_whole(Parser.with_options(self._options), None if is_nan else reply)
         return Result(*outcome_of(events))

@@ -1,19 +1,19 @@
 """JSON in and out with every value intact.
 
-orjson does the work. It rounds integers past 64 bits and refuses lone surrogates and numbers
-past a double's range, so those rare texts take the standard library's slower, exact reader.
+A model's text goes to the standard library's C decoder, which can keep every digit and see a
+repeated key. orjson writes, and reads what spark has stored.
 """
 
 import json
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import orjson
 
 Object = dict[str, Any]
-Reader = Callable[[bytes], Any]
 
 MAX_BYTES = 16 << 20
 MAX_DEPTH = 200
@@ -24,46 +24,81 @@ _SAFE_TO_WRITE = 1 << 18  # To write, it reserves hundreds of bytes for each ele
 _IN_ORDER = orjson.OPT_APPEND_NEWLINE
 _SORTED = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SORT_KEYS
 _LONG_NUMBER = b"0" * 19
-_LONGEST_INT = 4000  # Python refuses to convert many more digits than this.
+_LONGEST_INT = 4300  # Python refuses to convert more digits than this.
+_NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"{}[]")
+_ONE_KIND = bytes.maketrans(b"{}", b"[]")
+_EXCERPT = 200
+
+
+class Number(float):
+    """A number that a double would write with other digits. `dumps` writes it as it was spelled."""
+
+    __slots__ = ("text",)
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
 
 
 def loads(text: bytes) -> Any:
     """Read any valid JSON, with U+FFFD for each lone surrogate. Raises ValueError."""
+    if len(text) <= LONG_TEXT and not _has_long_number(text):
+        with suppress(ValueError):  # orjson refuses lone surrogates, and numbers past a double.
+            return orjson.loads(text)
     try:
-        return loads_clean(text)
-    except ValueError:
-        return _without_surrogates(loads_exact(text))
-
-
-def loads_clean(text: bytes) -> Any:
-    """Read JSON that any other reader would take as it is written. Raises ValueError."""
-    if len(text) > LONG_TEXT:
-        if re.search(rb"\\u[dD]", text):
-            raise ValueError("it may have a lone surrogate")
-        return loads_exact(text)
-    value = orjson.loads(text)
-    return loads_exact(text) if _has_long_number(text) else value
-
-
-def reader_for(text: bytes) -> Reader:
-    """`loads_clean` for the lines of a text. One look at them all saves a look at each."""
-    return loads_clean if len(text) > LONG_TEXT or _has_long_number(text) else orjson.loads
-
-
-def loads_exact(text: bytes) -> Any:
-    """Read JSON, keeping lone surrogates. A number too big for int or float is a Decimal."""
-    try:
-        return json.loads(text.decode(), parse_int=_int, parse_float=_float, parse_constant=_refuse)
+        value = json.loads(
+            text.decode(), parse_int=_int, parse_float=_float, parse_constant=_refuse
+        )
     except (RecursionError, ArithmeticError):
         raise ValueError("a value is too deep or too large") from None
+    return _tidied(value)
 
 
 def loads_spelled(text: bytes) -> Any:
-    """Read JSON so that `dumps` writes each fraction and exponent as it was spelled.
+    """Read JSON so that `dumps` writes each number with the digits that it had."""
+    return _DATA.decode(text.decode())
 
-    Of what Python writes beyond JSON, NaN becomes None, and Infinity a number past any double.
-    """
-    return _SPELLED.decode(text.decode())
+
+def container_in(string: str) -> Object | list[Any] | None:
+    """The object or list that a string holds as JSON text, if it holds one."""
+    if not re.match(r"\s*[{\[]", string):
+        return None
+    try:
+        value: Object | list[Any] = _ANSWER.decode(string)
+    except (ValueError, RecursionError, ArithmeticError):
+        return None
+    return value if is_shallow(string) else None
+
+
+def is_shallow(text: str, levels: int = MAX_DEPTH) -> bool:
+    """Whether a text, if it is valid, has at most so many levels."""
+    if text.count("{") + text.count("[") <= levels:
+        return True
+    data = re.sub(rb"\\.", b"", text.encode(errors="replace"))
+    brackets = b"".join(data.split(b'"')[::2]).translate(_ONE_KIND, _NOT_BRACKETS)
+    for _ in range(levels):  # Each pass removes the innermost level.
+        if not (brackets := brackets.replace(b"[]", b"")):
+            break
+    return not brackets
+
+
+def plain(value: Any, size: int | None = None) -> Any:
+    """The value with a float for each `Number`, which other libraries don't know."""
+    if (_size_of(value) if size is None else size) <= _SAFE_TO_WRITE:
+        try:
+            orjson.dumps(value)
+        except TypeError:
+            pass
+        else:
+            return value
+    return _tidied(value)
+
+
+def excerpt(text: str | bytes) -> str:
+    """The start of a text, short enough to quote in a problem."""
+    head = text[: 4 * _EXCERPT + 4]
+    head = (head if isinstance(head, str) else head.decode(errors="ignore")).strip()
+    return head if len(head) <= _EXCERPT else head[:_EXCERPT] + "…"
 
 
 def dumps(value: Any, size: int | None = None, sort: bool = False) -> bytes:
@@ -73,9 +108,9 @@ def dumps(value: Any, size: int | None = None, sort: bool = False) -> bytes:
         return bytes(text)
     # orjson's result keeps kilobytes of spare room. Cutting a newline off makes a tight copy.
     try:
-        return orjson.dumps(value, None, _SORTED if sort else _IN_ORDER)[:-1]
+        return orjson.dumps(value, _spelling, _SORTED if sort else _IN_ORDER)[:-1]
     except TypeError:
-        return orjson.dumps(_writable(value), None, _SORTED if sort else _IN_ORDER)[:-1]
+        return orjson.dumps(_writable(value), _spelling, _SORTED if sort else _IN_ORDER)[:-1]
 
 
 def canonical(value: Any, size: int | None) -> bytes:
@@ -85,7 +120,7 @@ def canonical(value: Any, size: int | None) -> bytes:
             return orjson.dumps(value, None, orjson.OPT_SORT_KEYS)
         except TypeError:
             pass
-    return dumps(value, size, sort=True)
+    return dumps(plain(value, size), size, sort=True)
 
 
 def pointer(steps: Iterable[str | int]) -> str:
@@ -160,8 +195,24 @@ def _int(text: str) -> Any:
 
 
 def _float(text: str) -> Any:
-    number = float(text)
-    return number if math.isfinite(number) else _decimal(text)
+    if repr(number := float(text)) == text:
+        return number
+    if not math.isfinite(number):
+        _decimal(text)  # It raises for an exponent that no type can hold.
+    (spelled := Number(number)).text = text
+    return spelled
+
+
+def _spelling(number: Any) -> orjson.Fragment:
+    if type(number) is not Number:
+        raise TypeError
+    return orjson.Fragment(number.text)
+
+
+def _members(pairs: list[tuple[str, Any]]) -> Object:
+    if len(members := dict(pairs)) < len(pairs):
+        raise ValueError("a key comes twice")
+    return members
 
 
 def _decimal(text: str) -> Any:
@@ -175,18 +226,26 @@ def _refuse(name: str) -> NoReturn:
 
 
 _CONSTANTS = {"Infinity": orjson.Fragment("1e999"), "-Infinity": orjson.Fragment("-1e999")}
-_SPELLED = json.JSONDecoder(
-    parse_int=_int, parse_float=orjson.Fragment, parse_constant=_CONSTANTS.get
-)
+_ANSWER = json.JSONDecoder(object_pairs_hook=_members, parse_float=_float, parse_constant=_refuse)
+_DATA = json.JSONDecoder(parse_int=_int, parse_float=_float, parse_constant=_CONSTANTS.get)
+"""It takes what Python writes beyond JSON: NaN becomes None, and Infinity 1e999."""
+
+Scan = Callable[[str, int], tuple[Any, int]]
+"""Gives the value that starts at an index, and its end."""
+scan_answer: Scan = _ANSWER.scan_once  # type: ignore[attr-defined]
+scan_data: Scan = _DATA.scan_once  # type: ignore[attr-defined]
 
 
-def _without_surrogates(value: Any) -> Any:
+def _tidied(value: Any) -> Any:
+    """A copy with no lone surrogate and no `Number`."""
     if isinstance(value, str):
-        return re.sub("[\ud800-\udfff]", "\ufffd", value)
+        return value if value.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", value)
     if isinstance(value, list):
-        return [_without_surrogates(item) for item in value]
+        return [_tidied(item) for item in value]
     if isinstance(value, dict):
-        return {_without_surrogates(key): _without_surrogates(item) for key, item in value.items()}
+        return {_tidied(key): _tidied(item) for key, item in value.items()}
+    if type(value) is Number:
+        return float(value) if math.isfinite(value) else _decimal(value.text)
     return value
 
 
@@ -194,7 +253,7 @@ def _writable(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_writable(item) for item in value]
     if isinstance(value, dict):
-        return {key: _writable(item) for key, item in value.items()}
+        return {_writable(key): _writable(item) for key, item in value.items()}
     if value is None or isinstance(value, str | bool | float | orjson.Fragment):
-        return _without_surrogates(value)
+        return _tidied(value) if isinstance(value, str) else value
     return orjson.Fragment(str(value))

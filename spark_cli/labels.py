@@ -13,12 +13,14 @@ FILE, LINE, PART, TURN = "_file", "_line", "_part", "_turn"
 class Labels:
     """`reserved` has the names of the table's columns, even those that this row lacks."""
 
-    __slots__ = ("columns", "is_row", "own", "renamed", "reserved")
+    __slots__ = ("columns", "is_row", "own", "renamed", "reserved", "size")
 
     def __init__(self, columns: Object | None = None, reserved: frozenset[str] = frozenset()):
         self.is_row = columns is not None
         self.columns = columns or {}
         self.reserved = reserved
+        self.size = None if columns else 0
+        """About how long the text of the columns is, if that is known."""
         self.own: Object = {}
         self.renamed: dict[str, str] = {}
         """The model's name for each field that had to make way, by its new name."""

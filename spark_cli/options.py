@@ -6,54 +6,20 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+from .decoding import check_encoding
 from .errors import SparkError, in_python
 from .events import Mode
 from .jsonio import Object
 from .languages import language_tag
+from .reading.findings import Settings
 from .sources.detect import first_members
 from .sources.formats import NAMES, FormatName, format_of
-from .utf8 import WITH_FLAG
 
 if TYPE_CHECKING:
     from .schema import Schema
-
-
-class Policy(NamedTuple):
-    """How `extract`, `parse` and the reader of tables differ, beyond the defaults of flags."""
-
-    needs_answer: bool = False
-    """A reply with no answer, or with anything rejected, has failed."""
-    reads_any_list: bool = False
-    """A list gives its elements, and one that is no object becomes `{"value": …}`."""
-    wants_values: bool = False
-    """The schema asks for such a list, so one in the prose is more likely the answer."""
-    opens_wrappers: bool = False
-    reads_every_call: bool = False
-    drops_terminal_escapes: bool = False
-    asserts_formats: bool = False
-    waits_for_late_values: bool = False
-    """A value that comes after much prose may be a draft."""
-    reads_answer_left_in_reasoning: bool = False
-    expects_object_a_line: bool = False
-    """In a named block, an object that starts its line is a record whatever stands above it."""
-    takes_nan: bool = False
-    """For the rows of a table: NaN and Infinity, as Python writes them, break no value."""
-
-
-PARSE = Policy(expects_object_a_line=True)
-TABLE = Policy(expects_object_a_line=True, takes_nan=True)
-EXTRACT = Policy(
-    needs_answer=True,
-    reads_any_list=True,
-    opens_wrappers=True,
-    reads_every_call=True,
-    drops_terminal_escapes=True,
-    asserts_formats=True,
-    waits_for_late_values=True,
-    reads_answer_left_in_reasoning=True,
-)
 
 
 class Flag(NamedTuple):
@@ -83,19 +49,20 @@ class Options:
         commands="extract parse ask",
     )
     anywhere: bool = _flag(
-        False, "Also read json and unnamed fences, and unfenced JSON.", commands="parse"
+        False, "Find JSON outside the block too, as extract does.", commands="parse"
     )
     items: str | None = _flag(
         None, "The records are this list's elements, or this object: items, a.b or .", "PATH"
     )
     last: bool = _flag(False, "Only the reply's last answer, once the reply ends.")
+    all: bool = _flag(False, "Every answer counts, even if several have the same keys.")
     one: bool = _flag(
         False, "Exactly one record is due from each reply, or it fails.", commands="extract ask"
     )
     unique: bool = _flag(
         False, "Skip a record that the turn already has.", commands="extract parse ask"
     )
-    strict: bool = _flag(False, "Exit 1 on any problem or warning, or with no answer.")
+    strict: bool = _flag(False, "Also exit 1 on a warning, or an answer in mid-sentence.")
     repair: bool = _flag(
         None, "Mend JSON where one reading is plain.", commands="extract parse ask"
     )
@@ -113,6 +80,7 @@ class Options:
     )
     with_turn: bool = _flag(False, "Put _turn on each record, such as a batch's custom_id.")
     from_: FormatName = _flag("auto", f"{', '.join(NAMES[:-1])} or {NAMES[-1]}.", "FORMAT")
+    encoding: str | None = _flag(None, "The input's encoding, if it isn't UTF-8.", "NAME")
     fence: tuple[str, ...] = _flag(
         (), "The block name to look for. Default: spark. Repeatable.", "NAME"
     )
@@ -122,8 +90,8 @@ class Options:
     extract: bool = False
     filename: str | None = None
     context: Any = None
-    for_utf16: ClassVar[str] = 'pass data.decode("utf-16")'
-    """The remedy to offer for input in that encoding."""
+    keeps_digits: ClassVar[bool] = False
+    """Whether a record's `data` may hold a `Number`, which only spark's own outputs know."""
 
     if TYPE_CHECKING:
 
@@ -145,7 +113,6 @@ class Options:
             raise
 
     def _convert(self) -> None:
-        self.policy = EXTRACT if self.extract else PARSE
         self.anywhere = self.anywhere or self.extract
         self.raw = self.raw or self.extract or self.schema is not None
         self.repair = self.extract if self.repair is None else self.repair
@@ -154,7 +121,7 @@ class Options:
         if self.schema is not None or self.validated:
             from .schema import Checking, load_schema
 
-            checking = Checking(self.policy.asserts_formats, self.context, self.validated)
+            checking = Checking(self.extract, self.context, self.validated)
             self.schema = load_schema(self.schema, checking)
         if (language := self.target_language) is not None:
             self.target_language = language_tag(language)
@@ -162,10 +129,12 @@ class Options:
                 raise SparkError(
                     f"--target-language takes a tag, such as ko or es-ES, not {language!r}"
                 )
-        if self.schema and self.schema.is_of_values:
-            self.policy = self.policy._replace(reads_any_list=True, wants_values=True)
 
     def _check(self) -> None:
+        if self.encoding is not None:
+            check_encoding(self.encoding)
+        if self.all and self.last:
+            raise SparkError("--all doesn't go with --last, which keeps only one answer")
         if self.from_ not in NAMES:
             raise SparkError(f"--from takes one of {', '.join(NAMES)}, not {self.from_!r}")
         for name in self.fence:
@@ -187,13 +156,28 @@ class Options:
             if not all(steps) or self.items.endswith("]"):
                 raise SparkError(f"--items takes a path like items, a.b or ., not {self.items!r}")
 
-    @property
-    def item_path(self) -> list[str] | None:
-        return None if self.items is None else [step for step in self.items.split(".") if step]
-
-    @property
-    def opens_lists(self) -> bool:
-        return self.policy.reads_any_list or bool(self.schema and self.schema.is_list)
+    @cached_property
+    def settings(self) -> Settings:
+        wants_values = bool(self.schema and self.schema.is_of_values)
+        is_as_it_is = self.raw and not (self.anywhere or self.repair or self.schema or self.key)
+        return Settings(
+            repair=self.repair,
+            anywhere=self.anywhere and not self.tool,
+            fences=() if self.tool else tuple(name.lower() for name in self.fence),
+            last=self.last,
+            all=self.all,
+            strict=self.strict,
+            path=None if self.items is None else tuple(filter(None, self.items.split("."))),
+            opens_lists=self.anywhere or bool(self.schema and self.schema.is_list),
+            wants_values=wants_values,
+            is_line_by_line=not self.extract,
+            keeps_lines=is_as_it_is,
+            waits_for_end=self.last or self.one,
+            waits_if_late=self.extract and not self.partial,
+            # Where records have keys, an earlier answer that comes again is a revision.
+            skips_repeats=self.mode == "raw" and not self.all,
+            allows_rivals=not self.extract or self.all or self.unique or self.one or bool(self.key),
+        )
 
     @property
     def aliases(self) -> dict[str, list[Sequence[str | int]]]:
@@ -226,7 +210,7 @@ class Options:
 class Flags(Options):
     """The options of a command."""
 
-    for_utf16 = WITH_FLAG
+    keeps_digits = True
 
 
 def _several(names: str | Iterable[str]) -> tuple[str, ...]:

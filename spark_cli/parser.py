@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, get_args, overload
 from .core.records.recorder import Recorder
 from .core.records.vocabulary import FIELDS
 from .core.turn import Turn
+from .decoding import BAD_BYTES, Decoder, Pairs
 from .errors import SparkError
 from .events import Cause, Counts, Event, EventOf, Mode, Record, Reset, Start, T
 from .jsonio import Object, dumps
@@ -16,7 +17,6 @@ from .labels import Labels
 from .options import Options
 from .signals import MESSAGES, RESET, Signal
 from .sources.source import Source
-from .utf8 import Cleaner, Encoder
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm, Unpack
@@ -35,6 +35,8 @@ class Parser(Generic[T]):
     """
 
     __signature__ = signature(Options)
+    bad_bytes: str | None
+    """Why the input can't be read on, if it has bytes that don't decode."""
 
     @overload
     def __init__(
@@ -114,12 +116,10 @@ class Parser(Generic[T]):
         self._require_open()
         self._is_fed = True
         if isinstance(chunk, str):
-            chunk = self._encoder.encode(chunk)
-        if type(chunk) is bytes and len(chunk) <= _LONGEST_CHUNK:
-            self._cleaner.feed(chunk)
+            self._source.feed(self._pairs.join(chunk))
         elif isinstance(chunk, bytes | bytearray | memoryview):
             for start in range(0, len(chunk), _LONGEST_CHUNK):
-                self._cleaner.feed(bytes(chunk[start : start + _LONGEST_CHUNK]))
+                self._decode(bytes(chunk[start : start + _LONGEST_CHUNK]))
         elif type(chunk) is Reset:
             return self.reset()
         elif isinstance(chunk, dict) and self._options.is_answer(chunk):
@@ -144,14 +144,16 @@ class Parser(Generic[T]):
         if cause is not None and cause not in get_args(Cause):
             raise SparkError(f"cause takes one of {', '.join(get_args(Cause))}, not {cause!r}")
         self._is_finished = True
-        self._cleaner.feed(self._encoder.encode("", final=True), final=True)
+        if self._decoder and not self.bad_bytes and BAD_BYTES in self._decode(b"", final=True):
+            cause, error = cause or "cut", error or "the text ends inside a character"
+            self.bad_bytes = None
         failure = None
-        if cause or error:
-            message = Encoder().encode(error or MESSAGES[cause or "error"], final=True)
-            failure = Signal("error", message, cause or "error")
-        self._source.finish(failure)
+        if self.bad_bytes or cause or error:
+            message = self.bad_bytes or error or MESSAGES[cause or "error"]
+            failure = Signal("error", Pairs().join(message, final=True), cause or "error")
+        self._source.finish(self._pairs.join("", final=True), failure)
         self._open_turn()
-        self._end_turn()
+        self._end_turn(exit_code=2 if self.bad_bytes else None)
         return self._collect()
 
     def abandon(self) -> list[EventOf[T]]:
@@ -193,8 +195,19 @@ class Parser(Generic[T]):
         self._source = Source(
             options.from_, options.anywhere, self._take, self._warn, options.is_answer
         )
-        self._cleaner = Cleaner(self._source.feed, self._warn_of_bad_bytes, options.for_utf16)
-        self._encoder = Encoder()
+        self._pairs, self._line = Pairs(), 1
+        self._decoder: Decoder | None = None
+        self.bad_bytes = None
+
+    def _decode(self, chunk: bytes, final: bool = False) -> str:
+        decoder = self._decoder = self._decoder or Decoder(self._options.encoding)
+        text = "" if self.bad_bytes else decoder.decode(chunk, final)
+        good, bad, _ = text.partition(BAD_BYTES)
+        self._source.feed(good)
+        self._line += good.count("\n")
+        if bad:
+            self.bad_bytes = decoder.why_bad(self._line)
+        return text
 
     def _take(self, signal: Signal) -> None:
         if signal.type != "text":
@@ -218,7 +231,7 @@ class Parser(Generic[T]):
         if self._text and self._turn:
             (signal, *more), self._text = self._text, []
             if more:
-                signal = Signal("text", b"".join([each.text for each in (signal, *more)]))
+                signal = Signal("text", "".join([each.text for each in (signal, *more)]))
             self._turn.take(signal)
 
     def _open_turn(self, start: Signal | None = None) -> Turn:
@@ -227,7 +240,7 @@ class Parser(Generic[T]):
             self._recorder.new_reply(same_turn=self._name is not None or not self._turns)
             self._turns += 1
             self._turn = Turn(self._options, self._recorder, self._events.append)
-            own_name = start.text.decode()
+            own_name = start.text
             is_generated = self.name_turn and not (
                 own_name and (start.is_batch or self._options.with_turn)
             )
@@ -250,19 +263,16 @@ class Parser(Generic[T]):
                 self.on_signal(start)
         return self._turn
 
-    def _end_turn(self, is_last: bool = True) -> None:
+    def _end_turn(self, is_last: bool = True, exit_code: int | None = None) -> None:
         self._read_text()
         if self._turn:
             end, self._turn = self._turn.finish(), None
-            end.is_last = is_last
+            end.is_last, end.exit_code = is_last, exit_code or end.exit_code
             self._events.append(end)
 
     def _warn(self, line: int, reason: str) -> None:
         self._read_text()
         self._open_turn().warn(line, reason)
-
-    def _warn_of_bad_bytes(self, line: int) -> None:
-        self._warn(line, "bytes that are not UTF-8 became U+FFFD, from here on")
 
     def _collect(self) -> list[EventOf[T]]:
         self._read_text()

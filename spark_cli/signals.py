@@ -28,10 +28,10 @@ SignalType = Literal[
 
 @dataclass(slots=True)
 class Signal:
-    """`text` is UTF-8: a piece of the reply or of arguments, a message, or a name."""
+    """`text` is a piece of the reply or of arguments, a message, or a name."""
 
     type: SignalType
-    text: bytes = b""
+    text: str = ""
     cause: Cause = "error"
     call: int = 0
     """Which of the turn's tool calls this is about."""
@@ -57,11 +57,9 @@ STOPPED = Signal("done", is_reported=True)
 RESET = Signal("stream_reset")
 BREAK = Signal("break")
 """Any text that follows is no continuation of the text so far, and starts on a new line."""
-EMPTY = Signal("error", MESSAGES["empty"].encode(), "empty")
+EMPTY = Signal("error", MESSAGES["empty"], "empty")
 
 
 def signal(kind: SignalType, text: Any, cause: Cause = "error", call: int = 0) -> Signal:
     """A signal for a field of a payload, which may be missing or hold half a surrogate pair."""
-    return Signal(
-        kind, text.encode(errors="surrogatepass") if isinstance(text, str) else b"", cause, call
-    )
+    return Signal(kind, text if isinstance(text, str) else "", cause, call)

@@ -50,6 +50,8 @@ class ParserOptions(TypedDict, total=False):
     filename: str | None
     turn: str | None
     last: bool
+    all: bool
+    encoding: str | None
     one: bool
     unique: bool
     with_turn: bool

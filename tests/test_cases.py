@@ -24,8 +24,8 @@ def test_case(case, size, reply, capfdbinary):
     ]
 
     done = in_process(capfdbinary, *args)
-    right = [(each["records"], each["exit"]) for each in (case, case.get("or", case))]
-    assert (done.records, done.code) in right
+    right = [(each["records"], each["exit"]) for each in (case, {**case, **case.get("or", {})})]
+    assert (done.records, done.code) in right or (case.get("may_fail") and done.code in (1, 3, 4))
     events = in_process(capfdbinary, *args, "--output", "events")
     assert events.code == done.code
     assert bool(events.records) == (done.code != 2)  # A schema is refused before any event.

@@ -12,7 +12,6 @@ from support import Result, feed, split
 from test_envelopes import chunk, piece, sse
 
 from spark_cli import Parser
-from spark_cli.core.text import reasoning
 from spark_cli.sources.formats import openai
 
 ODD_LINES = ["", "{}", r'{"a": "\frac12"}', '{"choices": [{"message": {}}]}', 'So: {"serial": 9}']
@@ -92,7 +91,7 @@ def test_a_closer_with_no_opener_in_any_letter_case(closer):
 
 @pytest.mark.parametrize("shift", range(-12, 4))
 def test_a_closer_at_the_edge_of_a_piece_of_reasoning(shift):
-    thought = "é<" * 100 + "x" * (reasoning._PIECE - 300 + shift)
+    thought = "é<" * 100 + "x" * ((1 << 16) - 207 + shift)
     reply = f'<think>{thought}</think>{{"a": 2}}\n'.encode()
     whole = feed([reply], extract=True)
     assert whole.records == [{"a": 2}]

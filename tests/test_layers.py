@@ -9,12 +9,13 @@ LAYERS = """
     jsonio languages partial_model
     events labels
     errors signals
-    utf8 scanners
-    repair schema sources
+    decoding
+    reading
+    schema sources
     options
     core
     typed
-    parser prompt shortcut
+    parser prompt
     streaming
     extractor
     sinks

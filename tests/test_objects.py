@@ -10,7 +10,6 @@ from support import Result, block, feed, raw, split
 
 from spark_cli import Parser, Record
 from spark_cli.jsonio import MAX_BYTES, canonical, dumps
-from spark_cli.scanners import syntax
 
 OK = '{"ok": 1}'
 

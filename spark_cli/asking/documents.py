@@ -1,6 +1,5 @@
 """The documents of a run, read one at a time: files, their lines, or the rows of tables."""
 
-import io
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -8,13 +7,13 @@ from hashlib import blake2b
 from typing import Any, BinaryIO, NamedTuple
 
 from ..core.verdict import failed
+from ..decoding import BAD_BYTES, Decoder, lines_of, newlines
 from ..errors import SparkError
 from ..events import End
 from ..jsonio import dumps
 from ..labels import Labels
 from ..sinks.files import STDIN, chunks, display_name, naming, open_input
 from ..tables.reader import Tables
-from ..utf8 import WITH_FLAG, not_in_encoding, refuse_utf16
 
 BLANK = "the document is blank, so it is not asked about"
 _LINE, _ROW = ":", ", row "
@@ -114,28 +113,19 @@ class Documents:
             self.whole_files.append((start, identity))
 
     def _texts(self, file: BinaryIO, name: str, own_name: str | None) -> Iterator[Document]:
-        assert isinstance(file, io.BufferedReader)
-        if not self._encoding:
-            refuse_utf16(file.peek(2), WITH_FLAG)
-        lines = io.TextIOWrapper(file, self._encoding or "utf-8", "surrogateescape")
-        each_line = self.layout.each_line
-        try:
-            for number, text in enumerate(lines if each_line else [lines.read()], 1):
-                text = text.removeprefix("\ufeff") if number == 1 else text
-                if not each_line:
-                    yield self._text(name, text, Labels().add(own_name))
-                elif text.strip():
-                    yield self._text(f"{name}{_LINE}{number}", text, Labels().add(own_name, number))
-        except UnicodeError:
-            raise not_in_encoding(self._encoding) from None
-
-    def _text(self, name: str, text: str, labels: Labels) -> Document:
-        try:
-            text.encode()
-        except UnicodeEncodeError:
-            advice = "; for a photo or a PDF, put {file} in --via" * (not self.layout.each_line)
-            return _unread(name, labels, f"{not_in_encoding(self._encoding)}{advice}")
-        return Document(name, text.strip("\n"), labels, labels)
+        decoder, each_line = Decoder(self._encoding), self.layout.each_line
+        lines = lines_of(decoder.texts(chunks(file, name)))
+        for number, text in enumerate(lines if each_line else ["".join(lines)], 1):
+            text = newlines().decode(text, final=True)
+            own = f"{name}{_LINE}{number}" if each_line else name
+            labels = Labels().add(own_name, number if each_line else None)
+            if (bad := text.find(BAD_BYTES)) >= 0:
+                advice = "; for a photo or a PDF, put {file} in --via" * (not each_line)
+                yield _unread(
+                    own, labels, decoder.why_bad(number + text.count("\n", 0, bad)) + advice
+                )
+            elif text.strip() or not each_line:
+                yield Document(own, text.strip("\n"), labels, labels)
 
     def _rows(
         self, tables: Tables, file: BinaryIO, table: str, own_name: str | None
@@ -178,7 +168,7 @@ def _by_path(path: str) -> Document:
     name, content = display_name(path), blake2b(digest_size=16)
     if os.path.exists(path) and not os.path.isdir(path) and is_pipe(path):
         raise SparkError("{file} needs a file, and this is a pipe or a device")
-    with open_input(path) as file:
+    with open_input(path, as_stored=True) as file:
         for chunk in chunks(file, name):
             content.update(chunk)
     labels = Labels().add(name)

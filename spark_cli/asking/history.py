@@ -149,7 +149,7 @@ class History:
     def _read(
         self, run: _Run, document: Document, is_latest: bool, is_former: bool
     ) -> Recalled | None:
-        lines = self._log.read(run.start, run.end).splitlines()
+        lines = self._log.read(run.start, run.end).splitlines(keepends=True)
         *logged, end = read_stored(lines, run.turn, lambda *_: None)
         earlier = [each for each in logged if isinstance(each, Stored)]
         if not isinstance(end, RunEnd) or (is_former and self._had_other_flags(end, earlier)):

@@ -29,6 +29,7 @@ class Question:
         self.wrapped_options = copy(self.options)
         """The options for a reply whose list is inside an object."""
         self.wrapped_options.items = ITEMS
+        self.wrapped_options.settings = options.settings._replace(path=(ITEMS,))
         self._form = Form(self.schema.shape)
         self._after_text = f"{task}\n{self._how_to_reply(has_text=True)}\n"
         self._alone = f"{task}\n{self._how_to_reply(has_text=False)}\n"
@@ -43,7 +44,7 @@ class Question:
             f"- {'; '.join(problem.errors or [problem.reason])}"
             + (f", in: {quoted}" if (quoted := _quote(problem)) else "")
             for problem in problems
-            if problem.kind != "repaired"
+            if problem.kind not in ("repaired", "skipped")
         ]
         listed = "\n".join(faults) or "- the reply was empty"
         objects = "with exactly one object" if self.options.one else "with nothing made up"

@@ -94,8 +94,7 @@ class Reading:
             if (bare := again.finish(None)).records or not bare.end.exit_code:
                 return bare._replace(end=replace(bare.end, usage=end.usage))
         # `llm` and `ollama run` exit 0 at the token limit. Only a closer shows that none is lost.
-        is_whole = self._question.options.one or self._is_wrapped or reply.rstrip().endswith("]")
-        if end.is_block_open and not (end.cause or is_whole):
+        if end.is_block_open and not (end.cause or self._question.options.one):
             end = replace(judge(end.counts, 0, [_OPEN_BLOCK], False, None), usage=end.usage)
         message = (end.error or "") if end.cause == "error" else ""  # From a provider's body.
         if failure:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from ..decoding import check_encoding
 from ..errors import SparkError
 from ..labels import Labels
 from ..options import Flags
@@ -13,7 +14,6 @@ from ..sinks.header import Header
 from ..sinks.plain import say
 from ..sinks.stdout import Stdout
 from ..sinks.views import finishing, open_view
-from ..utf8 import check_encoding
 from . import flags
 from .overlap import refuse_overlap
 from .shared import clean, exit_code_of, torn_line_reporter

@@ -6,7 +6,7 @@ _GROUPS = {
     "Common options": "--raw --schema --via --field --output --quiet",
     "Reading the input": "--each-line --split --from --encoding --chunk-size",
     "Calling the model": "--jobs --tries --timeout --dry-run",
-    "Finding the JSON": "--anywhere --fence --items --tool --last",
+    "Finding the JSON": "--anywhere --fence --items --tool --last --all",
     "Checking the records": "--one --verbatim --strict --repair --validated --unique --key",
     "Adding to the output": "--with-filename --with-turn --about --target-language --partial",
     "Saving to files": "--log --turn --rejects --save --prose",

@@ -16,7 +16,6 @@ from ..signals import Signal
 from ..sinks.header import Header
 from ..sinks.stdout import Stdout
 from ..sinks.views import open_view
-from ..utf8 import check_encoding
 from . import flags
 from .overlap import refuse_overlap
 from .run import ReplyReader, Run, Store
@@ -49,7 +48,7 @@ def extract(
     \b
     Exit codes:
       0  the reply ended whole, gave an answer, and nothing was rejected
-      1  no JSON answer, something malformed or invalid, or a draft went out
+      1  no JSON answer, something was rejected, or answers compete
       2  bad flags, a bad schema, or a failed read or write
       3  the reply was cut short, and the turn has records
       4  the same with no record, an empty input, or a broken connection
@@ -70,7 +69,7 @@ def parse(**given: Any) -> int:
     \b
     Exit codes:
       0  the reply ended whole
-      1  every object was rejected, or --strict found something
+      1  something was rejected, or the only JSON was outside the block
       2  bad flags, a bad schema, or a failed read or write
       3  the reply was cut short, and the turn has records
       4  the same with no record, an empty input, or a broken connection
@@ -90,7 +89,6 @@ def _read_replies(
     ] = None,
     save: Annotated[str | None, Option(metavar="FILE", help="Also write the transcript.")] = None,
     log: flags.Log = None,
-    encoding: flags.Encoding = None,
     chunk_size: Annotated[
         int | None, Option(metavar="N", min=1, help="Parse in pieces of up to N bytes.")
     ] = None,
@@ -102,7 +100,6 @@ def _read_replies(
         raise SparkError("--turn needs a name")
     if fields:
         _check_for_rows(fields, {**options, "prose": prose, "save": save})
-    check_encoding(encoding)
     refuse_overlap(paths, options.get("schema"), prose=prose, save=save, log=log, rejects=rejects)
     parser = Parser.with_options(checked := Flags(**options))
     if checked.partial and output == "records":
@@ -114,7 +111,7 @@ def _read_replies(
         from ..tables.columns import Columns
         from ..tables.reader import Tables
 
-        tables = Tables(fields, encoding, Columns(header, bool(checked.key)), len(paths))
+        tables = Tables(fields, checked.encoding, Columns(header, bool(checked.key)), len(paths))
     with ExitStack() as files_written:
         stores: list[Store] = []
         listeners: list[Callable[[Signal], None]] = []
@@ -158,12 +155,11 @@ def _read_replies(
                 tables,
                 rejected,
                 chunk_size=chunk_size,
-                wants_prose=output in ("events", "sse"),
                 is_logged=log is not None,
                 quiet=quiet,
             ).read
         else:
-            read = ReplyReader(run, parser, encoding, chunk_size, failed_turns).read
+            read = ReplyReader(run, parser, chunk_size, failed_turns).read
         return run.read_files(paths, with_filename, read) or int(checked.strict and stdout.has_cut)
 
 

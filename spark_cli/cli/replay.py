@@ -1,6 +1,6 @@
 """`spark replay`."""
 
-import codecs
+import json
 import time
 from collections.abc import Iterator
 from itertools import chain
@@ -9,7 +9,6 @@ from typing import Annotated, BinaryIO
 from typer import Argument, Option
 
 from ..errors import SparkError
-from ..jsonio import loads
 from ..sinks.files import display_name, naming, open_input, write_stdout
 from .overlap import refuse_overlap
 
@@ -58,7 +57,9 @@ def _timed_chunks(
     """Each chunk, with the seconds from the start at which it is due."""
     with naming("read", name):
         head = b""
-        while not head.strip(b" \t\r\n" + codecs.BOM_UTF8) and (line := source.readline(1 << 24)):
+        while not head.decode("utf-8-sig", "replace").strip() and (
+            line := source.readline(1 << 24)
+        ):
             head += line
         if size or _time_of(head) is None:
             size, delay = size or _CHUNK_SIZE, _DELAY if delay is None else delay
@@ -83,7 +84,7 @@ def _blocks(head: bytes, source: BinaryIO, size: int) -> Iterator[bytes]:
 def _time_of(line: bytes) -> float | None:
     """The `t` of a transcript's line."""
     try:
-        event = loads(line.removeprefix(codecs.BOM_UTF8))
+        event = json.loads(line)
         return float(event["t"]) if "type" in event else None
-    except (ValueError, TypeError, KeyError, OverflowError):
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
         return None

@@ -10,7 +10,6 @@ from ..jsonio import dumps
 from ..labels import Labels
 from ..options import Options
 from ..parser import Parser
-from ..shortcut import Shortcut
 from ..sinks.rejects import Rejects
 from ..sinks.turns import Turns
 from ..tables.columns import Clashes
@@ -20,8 +19,6 @@ from .run import Input, Run
 
 
 class RowReader:
-    """With `wants_prose` or a `chunk_size`, no reply takes the shortcut."""
-
     def __init__(
         self,
         run: Run,
@@ -30,7 +27,6 @@ class RowReader:
         rejects: Rejects | None,
         *,
         chunk_size: int | None,
-        wants_prose: bool,
         is_logged: bool,
         quiet: bool,
     ) -> None:
@@ -40,7 +36,6 @@ class RowReader:
         self._field = tables.fields[0]
         self._rejects = rejects
         self._chunk_size = chunk_size
-        self._shortcut = None if wants_prose or chunk_size else Shortcut(options)
         self._is_logged = is_logged
         self._clashes = Clashes(run.view.note, quiet)
         self._events: list[Event] = []
@@ -108,34 +103,17 @@ class RowReader:
                 return [], failed("error", error)
             is_body = isinstance(reply, dict) and options.envelope_name(reply)
             reply = reply if is_body else dumps(reply).decode()
-        if isinstance(reply, str) and (found := self._take_shortcut(reply, labels, turn, size)):
-            return found
         parser = Parser.with_options(options)
         parser.label(labels)
         parser.name_turn = lambda: turn
         if (step := self._chunk_size) and isinstance(reply, str):
-            data = reply.encode(errors="surrogatepass")
-            reply = [data[start : start + step] for start in range(0, len(data), step)]
+            reply = [reply[start : start + step] for start in range(0, len(reply), step)]
         events = read_whole(parser, reply)
         self._events += [event for event in events if not isinstance(event, Start | End)]
         ends = [event for event in events if isinstance(event, End)]
         end = max(ends, key=lambda each: each.exit_code)
         end.counts = sum((each.counts for each in ends[1:]), ends[0].counts)
         return [event for event in events if isinstance(event, Record)], end
-
-    def _take_shortcut(
-        self, reply: str, labels: Labels, turn: str, size: int | None
-    ) -> tuple[list[Record], End] | None:
-        if not (self._shortcut and (answer := self._shortcut.read(reply))):
-            return None
-        objects, _, problems, end = answer
-        if self._options.with_turn:
-            labels.add(turn=turn)
-        if labels.own and any(name.startswith("_") for each in objects for name in each):
-            return None  # It may be the name of a label, which takes a warning.
-        records = [Record(data := labels.put_on(each), dumps(data, size), data) for each in objects]
-        self._events += problems + records
-        return records, end
 
 
 def _step_to_reply(value: Any) -> str | None:

@@ -1,6 +1,5 @@
 """The read loop: parse, then write to the log, stdout and stderr, in that order."""
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -8,12 +7,11 @@ from ..errors import SparkError
 from ..events import Counts, End, Event
 from ..labels import Labels
 from ..parser import Parser
-from ..sinks.files import WriteError, chunks, display_name, open_input
+from ..sinks.files import WriteError, chunks, display_name, open_input, size_of
 from ..sinks.stdout import Stdout
 from ..sinks.turns import Turns
 from ..sinks.views import View, finishing
 from ..sinks.words import error_line
-from ..utf8 import transcoded
 from .shared import exit_code_of
 
 if TYPE_CHECKING:
@@ -106,7 +104,7 @@ class Run:
         own_name = None if path == "-" else name
         try:
             with open_input(path) as file:
-                self.view.begin(name, os.fstat(file.fileno()).st_size)
+                self.view.begin(name, size_of(file))
                 read(Input(chunks(file, name), name, own_name, name if with_filename else None))
         except WriteError:
             raise
@@ -124,12 +122,10 @@ class ReplyReader:
         self,
         run: Run,
         parser: Parser,
-        encoding: str | None,
         chunk_size: int | None,
         failed: "FailedTurns | None",
     ) -> None:
         self._run, self._parser = run, parser
-        self._encoding = encoding
         self._chunk_size = chunk_size
         self._failed = failed
         self._position = 0
@@ -140,21 +136,19 @@ class ReplyReader:
             self._failed.begin(source.file)
         parser.next_input(source.label)
         try:
-            pieces = map(self._count, source.chunks)
-            for data in transcoded(pieces, self._encoding) if self._encoding else pieces:
-                step = self._chunk_size or len(data) or 1
+            for data in source.chunks:
+                self._position += len(data)
+                step = self._chunk_size or len(data)
                 for start in range(0, len(data), step):
                     self._deliver(parser.feed(data[start : start + step]))
+                if parser.bad_bytes:
+                    break
             self._deliver(parser.finish())
         except WriteError:
             raise
         except SparkError:
             self._deliver(parser.abandon())
             raise
-
-    def _count(self, chunk: bytes) -> bytes:
-        self._position += len(chunk)
-        return chunk
 
     def _deliver(self, events: list[Event]) -> None:
         self._run.deliver(events, self._position, self._parser.counts)

@@ -1,87 +1,85 @@
-"""One attempt at a reply: wires the stages together. A reset starts a new one."""
+"""One attempt at a reply: wires the reader to the recorder. A reset starts a new one."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..events import Event, Partial, Problem, Prose, Reasoning
+from ..decoding import newlines
+from ..events import Event, Partial, Prose, Reasoning
+from ..jsonio import Object, pointer
 from ..options import Options
-from ..scanners.faults import CUT_OFF
-from ..scanners.scan import LOST
+from ..reading.chooser import Chooser
+from ..reading.findings import CUT_OFF
+from ..reading.partial import Path, Preview
+from ..reading.ranks import SURE
+from ..reading.scanner import Scanner
+from ..reading.text import LOST, Text
 from ..signals import Signal
-from .answer.chooser import Chooser
-from .answer.places import Standing
+from .emotion import EmotionSplitter
 from .records.recorder import Recorder
-from .text.code import read_alone
-from .text.emotion import EmotionSplitter
-from .text.fence import Scanner
-from .text.newlines import Newlines
+from .terminal import TerminalCodes
 
 if TYPE_CHECKING:
     from .calls import Calls
-    from .text.escapes import Escapes
 
-_MOST_REASONING = 1 << 20
+_MOST_REASONING = 1 << 16
 
 
 class Outcome(NamedTuple):
     emotion: str | None
     cut: str | None
     """How the text shows that it was cut off, if it does."""
-    read_json: bool
+    has_answer: bool
+    """It may be an empty one, or one whose objects were all rejected."""
     has_drafts: bool
-    """Some records came from what turned out to be a draft."""
+    """Some records may have come from a draft."""
     has_alike_answers: bool
     unread_tool: str | None
-    ends_in_block: bool
+    is_block_open: bool
 
 
 class Reply:
-    """Takes valid UTF-8, split only between characters."""
+    _calls: "Calls | None" = None
+    _preview: Preview | None = None
+    _unread_tool: str | None = None
+    _last_reasoning = ""
+    """The end of the reasoning, unless prose has followed it."""
 
     def __init__(self, options: Options, recorder: Recorder, emit: Callable[[Event], None]) -> None:
-        self._options = options
-        self._recorder = recorder
-        self._emit = emit
-        self._escapes: Escapes | None = None
-        if options.policy.drops_terminal_escapes:
-            from .text import escapes
-
-            self._escapes = escapes.Escapes()
-        self._chooser = Chooser(options, recorder)
-        self._scanner = Scanner(self, self._chooser, options)
+        self._options, self._recorder, self._emit = options, recorder, emit
+        self._newlines = newlines()
+        self._codes = TerminalCodes() if options.extract else None
         self._emotion = EmotionSplitter()
-        self._newlines = Newlines()
-        self._calls: Calls | None = None
-        self._unread_tool: str | None = None
-        self._last_reasoning = bytearray()
-        """The end of the reasoning, unless prose has followed it."""
+        self._text, self._chooser = Text(), Chooser(recorder, options.settings)
+        self._scanner = Scanner(
+            self._text, options.settings, self._chooser, self._prose, self.reasoning
+        )
+        self._steps = self._scanner.scan()
+        if options.partial:
+            self._preview = Preview(self._show_partial, options.settings)
+            self._scanner.values.preview = self._preview
 
-    def feed(self, text: bytes) -> None:
-        text = self._newlines.feed(text)
-        if self._escapes:
-            text = self._escapes.feed(text)
-        self._scanner.feed(text)
-        if self._options.partial:
-            self._scanner.reader.show()
+    def feed(self, text: str, final: bool = False) -> None:
+        text = self._newlines.decode(text, final)
+        self._text.add(self._codes.remove(text, final) if self._codes else text)
+        self._text.has_ended = final
+        next(self._steps, None)
+        parser = self._scanner.values.parser
+        if self._preview and parser and self._scanner.value.rule.rank == SURE:
+            self._preview.update(parser, self._text)
 
     def take_call(self, signal: Signal) -> None:
         if signal.type == "call":
-            tool, options = signal.text.decode(), self._options
-            if not (tool in options.tool if options.tool else options.policy.reads_every_call):
+            tool, options = signal.text, self._options
+            if not (tool in options.tool if options.tool else options.extract):
                 self._unread_tool = self._unread_tool or tool
                 self._recorder.clues.add("tool", (tool,))
                 return
             if not self._calls:
                 from . import calls
 
-                self._calls = calls.Calls(options, self._chooser, self._emit)
-                self._scanner.reader.drain()
+                self._calls = calls.Calls(options.settings, self._chooser, self._preview)
         if self._calls:
             self._calls.take(signal)
-
-    def catch_up(self) -> None:
-        """Emit all that the text so far decides, without waiting for its line to end."""
-        self._scanner.reader.drain()
 
     def gap(self) -> None:
         """Some text was lost here, so an object that spans this point must not become a record."""
@@ -94,79 +92,56 @@ class Reply:
         """The model starts over. Records that only waited as possible drafts still count."""
         self._chooser.stop_waiting()
 
-    def finish(self, ended_whole: bool, stopped_normally: bool) -> Outcome:
+    def finish(self, rest: str, ended_whole: bool, stopped_normally: bool) -> Outcome:
         """`stopped_normally`: the provider says so, which plain text can't."""
-        chooser = self._chooser
-        self._scanner.feed(b"\n" if self._newlines.held else b"")
-        has_words = self._scanner.finish()
+        scanner, chooser, outlet = self._scanner, self._chooser, self._chooser.outlet
+        scanner.values.has_stopped_normally = stopped_normally = ended_whole and stopped_normally
+        self.feed(rest, final=True)
         if self._calls:
-            self._calls.finish(ended_whole)
-        chooser.finish(has_words)
-        is_in_reasoning = self._scanner.is_in_reasoning
-        if ended_whole and stopped_normally and not chooser.has_answer:
+            self._calls.finish(ended_whole, stopped_normally)
+        chooser.finish(scanner.is_answer_due)
+        is_in_reasoning = scanner.is_in_reasoning
+        if stopped_normally and self._last_reasoning and not outlet.has_answer:
             is_in_reasoning &= not self._read_end_of_reasoning()
+        has_drafts = outlet.finish(self._options.extract and scanner.words_follow_tag)
         self._recorder.write_only_record()
         prose, emotion = self._emotion.finish()
         if prose:
             self._emit(Prose(prose))
-        cut = CUT_OFF.reason if chooser.is_cut else None
+        cut, fence = CUT_OFF if outlet.is_cut else scanner.cut(), scanner.fence
         return Outcome(
             emotion,
             "the text ends inside its reasoning" if is_in_reasoning else cut,
-            chooser.has_answer,
-            chooser.outlet.finish(has_words and self._options.policy.needs_answer),
-            chooser.outlet.has_alike_answers,
+            outlet.has_answer,
+            has_drafts,
+            outlet.rival_line > 0,
             self._unread_tool,
-            self._scanner.ends_in_block,
+            bool(fence and fence.count and not (scanner.values.has_list or stopped_normally)),
         )
 
-    def first_passed_over(self) -> Problem | None:
-        passed_over = self._chooser.passed_over
-        return passed_over.first() if passed_over else None
+    def reasoning(self, text: str) -> None:
+        if self._options.extract and not self._options.tool:
+            self._last_reasoning += text
+            if len(self._last_reasoning) > 2 * _MOST_REASONING:
+                self._last_reasoning = self._last_reasoning[-_MOST_REASONING:]
+        if text:
+            self._emit(Reasoning(text))
 
-    def prose(self, text: bytes) -> None:
-        if not text:
-            return
-        if self._chooser.passed_over:
-            self._chooser.passed_over.add(text)
+    def _prose(self, text: str) -> None:
         if self._last_reasoning and not text.isspace():
-            self._last_reasoning.clear()
-        self._chooser.prose_size += len(words := text.decode())
-        if certain := self._emotion.feed(words):
+            self._last_reasoning = ""
+        if certain := self._emotion.feed(text.replace(LOST, "")):
             self._emit(Prose(certain))
 
-    def reasoning(self, text: bytes) -> None:
-        if self._chooser.passed_over:
-            self._chooser.passed_over.add(text)
-        self.reasoning_beside_text(text)
-
-    def reasoning_beside_text(self, text: bytes) -> None:
-        if self._options.policy.reads_answer_left_in_reasoning:
-            self._last_reasoning += text
-            del self._last_reasoning[:-_MOST_REASONING]
-        if text:
-            self._emit(Reasoning(text.decode()))
-
-    def partial(self, event: Partial) -> None:
-        self._emit(event)
-
-    def block(self) -> None:
-        self._recorder.counts.blocks += 1
-
-    def warn(self, line: int, reason: str) -> None:
-        self._recorder.problem("warning", line, reason)
+    def _show_partial(self, data: Object, path: Path) -> None:
+        if schema := self._options.schema:
+            schema.shape.fill(data, path or ())
+        value = schema.view(data, path or ()) if schema else data
+        self._emit(Partial(data, None if path is None else pointer(path), value))
 
     def _read_end_of_reasoning(self) -> bool:
         """Some models never close their reasoning, and write the answer as its end."""
-        if not self._last_reasoning or self._options.tool:
-            return False
-        from ..scanners.last import last_value
+        from .left_in_reasoning import read_last_value
 
-        text = bytes(self._last_reasoning)
-        if not (span := last_value(text)):
-            return False
-        start, end = span
-        line = max(1, self._scanner.cursor.line - 1 - text.count(b"\n", start))
-        self.warn(line, "the reply has no answer but the JSON that ends its reasoning")
-        at = Standing(line, "end of reasoning")
-        return read_alone(text[start:end], at, False, self._chooser, self._scanner.reader)
+        reasoning = self._last_reasoning[-_MOST_REASONING:]
+        return read_last_value(reasoning, self._text.line, self._options.settings, self._chooser)

@@ -57,8 +57,9 @@ def judge(
             or not answer.is_given
             or (strict and answer.counts.warnings)
         )
-    elif strict:
-        is_flawed = counts.rejected or counts.warnings or not has_records
     else:
-        is_flawed = counts.rejected and not counts.records + counts.duplicates
+        is_missed = counts.skipped and not counts.records + counts.duplicates
+        is_flawed = (
+            counts.rejected or is_missed or (strict and (counts.warnings or not has_records))
+        )
     return End("completed", None, counts, exit_code=int(bool(is_flawed)))

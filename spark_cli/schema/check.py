@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import jsonschema_rs
 
 from ..errors import SparkError
-from ..jsonio import Object, objects_in, pointer
+from ..jsonio import Object, objects_in, plain, pointer
 from .dialects import as_json_schema
 from .mends import abridged, mended, path_in
 from .shape import Shape, Steps
@@ -110,7 +110,13 @@ class Schema:
 
     def fits_document(self, value: Object) -> bool:
         """Whether the JSON Schema alone accepts it. No validator of the user's is run."""
-        return self._validator.is_valid(value)
+        return self._is_valid(value)
+
+    def _is_valid(self, value: Object) -> bool:
+        try:
+            return self._validator.is_valid(value)
+        except ValueError:  # It has come to a `Number`.
+            return self._validator.is_valid(plain(value))
 
     def unwrap(self, value: Object) -> list[Object] | None:
         """The records in an object whose only member is one of them, or a list of them."""
@@ -141,7 +147,7 @@ class Schema:
     def check_as_written(self, value: Object, size: int | None = None) -> Fit:
         """Mends nothing. If the length of the object's text is known, `size` saves time."""
         try:
-            if self._validator.is_valid(value):
+            if self._is_valid(value):
                 return Fit(value)
             errors = islice(self._validator.iter_errors(abridged(value)), MOST_FAULTS)
             faults = [fault_at(path_in(value, e.instance_path), e.message) for e in errors]

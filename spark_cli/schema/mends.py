@@ -12,9 +12,7 @@ from typing import Any, NamedTuple
 
 from jsonschema_rs import ValidationError, Validator
 
-from ..jsonio import Object, dumps, loads, pointer
-from ..scanners.scan import excerpt
-from ..scanners.whole import container_in
+from ..jsonio import Number, Object, container_in, dumps, excerpt, loads_spelled, plain, pointer
 
 _QUOTED_SCALAR = re.compile(
     r"true|false|-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?(?:[eE][+-]?[0-9]{1,2})?"
@@ -25,6 +23,7 @@ _TYPES = {
     bool: {"boolean"},
     int: {"integer", "number"},
     float: {"number"},
+    Number: {"number"},
     dict: {"object"},
     list: {"array"},
 }
@@ -60,6 +59,8 @@ def abridged(value: Any) -> Any:
         return {key: abridged(item) for key, item in islice(value.items(), _MOST_ITEMS)}
     if isinstance(value, list):
         return [abridged(item) for item in value[:_MOST_ITEMS]]
+    if type(value) is Number:
+        return plain(value)
     return value[:_LONGEST_STRING] if isinstance(value, str) else value
 
 
@@ -89,7 +90,7 @@ def _mends_for(error: ValidationError, value: Object) -> list[_Mend] | None:
     text = error.instance
     if not isinstance(text, str) or not path or error.kind.name not in ("type", "enum", "const"):
         return None
-    scalars = [loads(text.encode())] if _QUOTED_SCALAR.fullmatch(text) else []
+    scalars = [loads_spelled(text.encode())] if _QUOTED_SCALAR.fullmatch(text) else []
     if error.kind.name == "type":
         written = _at(value, path)  # The error may have only its start.
         container = container_in(written) if isinstance(written, str) else None

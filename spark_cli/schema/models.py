@@ -12,7 +12,7 @@ from typing import Any, get_origin
 
 from ..errors import SparkError
 from ..jsonio import LONG_TEXT, Object, dumps, loads, objects_in
-from ..scanners.faults import NO_MEMORY
+from ..reading.findings import NO_MEMORY
 from .check import MOST_FAULTS, Checking, Fit, Schema, fault_at
 from .shape import Shape
 from .views import Viewer
@@ -74,7 +74,7 @@ class ModelSchema(Schema):
             return Fit(value, ["an object is not what the schema's list holds"])
         text = dumps(value["value"] if self.is_of_values else value, size)
         if len(text) > LONG_TEXT and not _has_room_for(text):
-            return Fit(value, [NO_MEMORY.reason])
+            return Fit(value, [NO_MEMORY])
         text = b"[%s]" % text if self.is_list else text
         try:
             instance = whole = self._validate(text, context=self._checking.context)
@@ -86,9 +86,7 @@ class ModelSchema(Schema):
                 if isinstance(data := self._validated_form(whole), dict):
                     return Fit(data, instance=instance)
                 return Fit(value, ["the validated form is not an object"])
-            return Fit(
-                value, [] if self._validator.is_valid(value) else self._conversions(text), instance
-            )
+            return Fit(value, [] if self._is_valid(value) else self._conversions(text), instance)
         except pydantic.ValidationError as error:
             return Fit(value, self._faults(error.errors()))
         except Exception as error:  # The user's own validators may raise anything.

@@ -7,9 +7,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from ..decoding import decoded
 from ..errors import SparkError
 from ..jsonio import Object, loads
-from ..utf8 import refuse_utf16
 from .check import Checking, Schema
 from .dialects import unwrapped
 from .short import from_short_syntax
@@ -63,11 +63,9 @@ def _from_file(path: Path) -> Object:
     if path.suffix == ".py":
         raise SparkError(f"name the model too: --schema {path}:Model")
     try:
-        data = path.read_bytes()
-        refuse_utf16(data)
-        text = data.decode("utf-8-sig")
+        text = "".join(decoded([path.read_bytes()]))
     except (OSError, ValueError) as error:
-        reason = error.strerror if isinstance(error, OSError) else error
+        reason = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
         raise SparkError(f"can't read the schema {path}: {reason}") from None
     return _from_json(text.encode(), f"the schema {path}")
 

@@ -1,11 +1,14 @@
 """Unbuffered reading and writing, with errors that name the file and the cause."""
 
+import io
 import os
 import select
 import stat
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
+from functools import partial
+from typing import BinaryIO, cast
 
 from ..errors import SparkError
 
@@ -26,9 +29,9 @@ class WriteError(FileError):
 def naming(action: str, name: str) -> Iterator[None]:
     try:
         yield
-    except OSError as error:
+    except (OSError, EOFError, zlib.error) as error:  # The last two come from a compressed file.
         kind = FileError if action == "read" else WriteError
-        raise kind(f"can't {action} {name}: {error.strerror or error}") from None
+        raise kind(f"can't {action} {name}: {getattr(error, 'strerror', None) or error}") from None
 
 
 def reserve_standard_streams() -> None:
@@ -47,21 +50,33 @@ def display_name(path: str) -> str:
     return "<stdin>" if path == "-" else os.fsencode(path).decode(errors="replace")
 
 
-def open_input(path: str) -> BinaryIO:
+def open_input(path: str, as_stored: bool = False) -> BinaryIO:
+    """A file named `.gz` or `.bz2` gives what is inside it, unless it is wanted `as_stored`."""
     with naming("read", display_name(path)):
+        if path.endswith((".gz", ".bz2")) and not as_stored:
+            from fileinput import hook_compressed
+
+            return cast("BinaryIO", hook_compressed(path, "rb"))
         return open(STDIN if path == "-" else path, "rb", closefd=path != "-")
+
+
+def size_of(file: BinaryIO) -> int | None:
+    """How many bytes it will give, if that is known."""
+    return os.fstat(file.fileno()).st_size if isinstance(file, io.BufferedReader) else None
 
 
 def chunks(file: BinaryIO, name: str) -> Iterator[bytes]:
     """Whatever has arrived, as soon as it has."""
-    descriptor = file.fileno()
+    # A buffered file can't tell an empty pipe in non-blocking mode from one that has ended.
+    is_plain = isinstance(file, io.BufferedReader)
+    read = partial(os.read, file.fileno()) if is_plain else cast("io.BufferedIOBase", file).read1
     with naming("read", name):
         while True:
             try:
-                if not (chunk := os.read(descriptor, _MOST_READ)):
+                if not (chunk := read(_MOST_READ)):
                     return
-            except BlockingIOError:  # Another program left the pipe in non-blocking mode.
-                select.select([descriptor], [], [])
+            except BlockingIOError:
+                select.select([file], [], [])
             else:
                 yield chunk
 

@@ -5,6 +5,7 @@ file, and the system frees the locks of a run that dies. Byte 0 guards an append
 holds one more byte, picked by a hash of its name, for as long as it runs.
 """
 
+import codecs
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -15,7 +16,6 @@ from ..core.records.current import Current
 from ..errors import SparkError
 from ..events import End, Event, Record, Start, encode, unique_turn_name
 from ..jsonio import Object, loads
-from ..utf8 import refuse_utf16
 from .files import naming, write_all
 from .stored import Stored, read_into, read_stored
 
@@ -126,11 +126,8 @@ class Log:
             self._file = -1
 
     def _check_encoding(self) -> None:
-        head = os.pread(self._file, 64, 0)
-        try:
-            refuse_utf16(head)
-        except SparkError as error:
-            raise SparkError(f"{self._name}: {error}") from None
+        if os.pread(self._file, 2, 0) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+            raise SparkError(f"{self._name} is UTF-16, so spark can't add to it")
 
     def _claim(self, turn: str) -> None:
         offset = 1 + int.from_bytes(blake2b(turn.encode(), digest_size=7).digest(), "big")

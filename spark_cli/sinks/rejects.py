@@ -36,7 +36,7 @@ class ReplyText:
 
     def take(self, signal: Signal) -> None:
         if signal.type in ("text", "arguments"):
-            self._text += signal.text[: MAX_BYTES - len(self._text)]
+            self._text += signal.text.encode()[: MAX_BYTES - len(self._text)]
         elif signal.type == "stream_reset":
             self._text.clear()
 
@@ -61,7 +61,7 @@ class FailedTurns:
 
     def take(self, signal: Signal) -> None:
         if signal.type == "turn":
-            self._turns.append((signal.text.decode(), ReplyText()))
+            self._turns.append((signal.text, ReplyText()))
         self._turns[-1][1].take(signal)
 
     def append(self, events: Sequence[Event]) -> None:

@@ -4,16 +4,14 @@ A record may have a field named `event` too. So a line is an event only if it ha
 shape, and if it belongs to a turn or could hardly be anything else.
 """
 
-import codecs
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
 from typing import Any, NamedTuple
 
 from ..core.records.current import Current, mode_of
+from ..decoding import Decoder, lines_of
 from ..errors import check_format
 from ..events import FORMAT
 from ..jsonio import Object, dumps, loads, loads_spelled
-from ..utf8 import refuse_utf16
 
 _FIELDS = {
     "prose": {"text"},
@@ -92,10 +90,9 @@ def read_stored(
     run: Object = {}
     """The open turn's start event, if it is one of `spark ask`."""
     run_records = 0
-    for number, line in enumerate(chain.from_iterable(map(bytes.splitlines, lines)), 1):
-        if number == 1:
-            refuse_utf16(line)
-        line = line.removeprefix(codecs.BOM_UTF8).strip().removeprefix(b"data: ")
+    for number, text in enumerate(lines_of(Decoder().texts(lines)), 1):
+        # Files that are joined may each have had a BOM. Bad bytes cost only their own line.
+        line = text.lstrip("\ufeff").encode(errors="surrogatepass").strip().removeprefix(b"data: ")
         if not line or line.startswith(b"event: "):
             continue
         try:
@@ -146,7 +143,7 @@ def _event_name(value: Object, is_in_turn: bool) -> str | None:
         return event if is_later or value.keys() >= {"turn", "mode"} else None
     if not isinstance(event, str) or event not in _FIELDS or not value.keys() >= _FIELDS[event]:
         return None
-    others = value.keys() - _FIELDS[event] - {"event", "turn", "tool"}
+    others = value.keys() - _FIELDS[event] - {"event", "turn", "tool", "line"}
     if event == "record":
         record = value["record"]
         if not isinstance(record, dict):

@@ -22,7 +22,7 @@ class Transcript:
             self._keep_place()
             self._new_turn = signal
         elif signal.type == "error":
-            self._line("error", message=signal.text.decode(), cause=signal.cause)
+            self._line("error", message=signal.text, cause=signal.cause)
         elif signal.type in ("text", "reasoning"):
             for piece in _pieces(signal.text):
                 self._line(signal.type, text=piece)
@@ -37,9 +37,9 @@ class Transcript:
         if signal.usage:
             self._line("usage", **signal.usage.as_dict())
         elif signal.type == "warning":
-            self._line("warning", message=signal.text.decode())
+            self._line("warning", message=signal.text)
         elif signal.type == "call":
-            self._line("call", call=signal.call, tool=signal.text.decode())
+            self._line("call", call=signal.call, tool=signal.text)
         elif signal.type == "arguments":
             for piece in _pieces(signal.text):
                 self._line("arguments", call=signal.call, arguments=piece)
@@ -56,7 +56,7 @@ class Transcript:
         if turn := self._new_turn:
             line["format"], self._new_turn = FORMAT, None
             if turn.text:
-                line["turn"] = turn.text.decode()
+                line["turn"] = turn.text
             if turn.is_batch:
                 line["batch"] = True
         self._file.write(dumps(line) + b"\n")
@@ -66,6 +66,5 @@ class Transcript:
             self._keep_place()
 
 
-def _pieces(data: bytes) -> list[str]:
-    text = data.decode()
+def _pieces(text: str) -> list[str]:
     return [text[start : start + _LONGEST_TEXT] for start in range(0, len(text), _LONGEST_TEXT)]

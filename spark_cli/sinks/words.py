@@ -39,7 +39,7 @@ def plural(count: int, noun: str) -> str:
 
 def tally(counts: Counts) -> str:
     nouns = {"revision": counts.revisions, "duplicate": counts.duplicates}
-    kinds = {"dropped": counts.dropped, "invalid": counts.invalid, "repaired": counts.repaired}
+    kinds = {kind: getattr(counts, kind) for kind in ("dropped", "invalid", "repaired", "skipped")}
     parts = [plural(counts.records, "record")]
     parts += [plural(count, noun) for noun, count in nouns.items() if count]
     parts.append(f"{counts.malformed:,} malformed")
@@ -65,7 +65,7 @@ def summary(end: End) -> str:
         text = f"{end.what}, {text}{end.remarks}"
     if end.absent_keys:
         text += f"; no record has the --key {one_line(', '.join(end.absent_keys))}"
-    if end.alike_answers:
+    if end.alike_answers and not end.exit_code:
         text += "; separate answers have the same keys, and --last keeps only the last"
     if end.hint:
         text += f"; try {'spark extract, or ' * end.suits_extract}{safe(end.hint)}"
@@ -81,6 +81,8 @@ class ProblemLimit:
 
     def admit(self, problem: Problem) -> Problem | None:
         """The problem, one notice in place of the first that is too many, then nothing."""
+        if problem.kind == "skipped":  # These are only counted.
+            return None
         self._seen[problem.kind] += 1
         if self._seen[problem.kind] <= self._most:
             return problem

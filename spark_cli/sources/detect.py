@@ -1,83 +1,104 @@
-"""Tells plain text from a stream by its first bytes, as early as they allow.
+"""Tells plain text from a stream by its first characters, as early as they allow."""
 
-Each detector is given the same growing buffer, and returns None until it can tell.
-"""
-
-import re
 from collections.abc import Callable
 from functools import cache
 from typing import Literal
 
-from ..jsonio import Object, loads
-from ..scanners.scan import LOOKAHEAD, OPEN_OBJECT, run_of
-from ..scanners.syntax import Walker
-from ..scanners.whole import whole_object
+from ..jsonio import Object, container_in
+from ..reading.findings import CUT_OFF, Broken
+from ..reading.text import Text, Waits, pattern
 from .formats import format_of, formats, is_envelope
+from .payloads import read_document
 
 Kind = Literal["text", "stream"]
 
-_MOST_BLANK = 1 << 20
 _MOST_PREAMBLE = 1 << 16
+_LOOKAHEAD = 4096
 
-_blank = run_of(rb"\s*")
-_list_start = run_of(rb"(?:\[\s*)?")
-_PAGES = (b"<!doctype html", b"<html")
-_FENCE = re.compile(rb"```|~~~")
-_EVERYDAY = re.compile(rb'\{\s*"(?:key|status|message)"')
+_LIST_START = pattern(r"(?:\[\s{0,1024})?")
+_PAGES = ("<!doctype html", "<html")
+_FENCE = pattern(r"```|~~~")
+_EVERYDAY = pattern(r'\{\s*"(?:key|status|message)"')
 """Keys too common to show that a text which is cut off in its first object was an envelope."""
-_FIRST_MEMBER = re.compile(rb'\{\s*(?:"(\w{0,40})(?:"\s*(?::\s*("[^"]{0,40}"?|[^"\s])?)?)?)?')
+_FIRST_MEMBER = pattern(r'\{\s*(?:"(\w{0,40})(?:"\s*(?::\s*("[^"]{0,40}"?|[^"\s])?)?)?)?')
 
 # How the lines at the start of an SSE body begin, with no space after the colon and each digit as
 # a 0. A line that has come in part is matched against the same table.
-_SSE_LINES: dict[bytes, Literal["stream", "preamble"]] = {
-    **dict.fromkeys((b"data:{", b"error:{", b"data:[DONE]", b"event:error\n"), "stream"),
-    **{b"HTTP/%s 000%c" % (v, end): "stream" for v in (b"0", b"0.0") for end in b" \n"},
-    **dict.fromkeys((b"event:", b"id:", b"retry:", b"data:\n", b"data\n", b"\n"), "preamble"),
+_SSE_LINES: dict[str, Literal["stream", "preamble"]] = {
+    **dict.fromkeys(("data:{", "error:{", "data:[DONE]", "event:error\n"), "stream"),
+    **{f"HTTP/{v} 000{end}": "stream" for v in ("0", "0.0") for end in " \n"},
+    **dict.fromkeys(("event:", "id:", "retry:", "data:\n", "data\n", "\n"), "preamble"),
 }
-_AS_IN_THE_TABLE = bytes.maketrans(b"123456789\r", b"000000000\n")
-_COMMENT = re.compile(rb":[\w\s]")
-_ANY_FIELD = re.compile(rb"[\w-]{0,64}(?::|[\r\n]|\Z)")
-_LINE_END = re.compile(rb"[\r\n]")
+_AS_IN_THE_TABLE = str.maketrans("123456789\r", "000000000\n")
+_COMMENT = pattern(r"(?a):[\w\s]")
+_ANY_FIELD = pattern(r"(?a)[\w-]{0,64}(?::|[\r\n]|\Z)")
+_NO_FIELD = pattern(r"(?a)(?!HTTP)[\w-]{0,64}[^\w:\r\n-]")
+_LINE_END = pattern(r"[\r\n]")
 
 
 class Detector:
     """`eager`: a bare JSON reply is wanted, so it must not wait for its first value to end.
 
-    An object that `is_answer` accepts is no envelope.
+    An object that `is_answer` accepts is no envelope. `send_text` gets what is passed on as text
+    whatever follows it.
     """
 
-    def __init__(self, eager: bool, is_answer: Callable[[Object], bool] | None = None) -> None:
-        self._is_answer = is_answer
-        self.held = bytearray()
-        self._eager = eager
-        self._start = 0
-        self._sse = _Sse()
-        self._json: _Json | None = None
+    def __init__(
+        self, eager: bool, is_answer: Callable[[Object], bool], send_text: Callable[[str], None]
+    ) -> None:
+        self._eager, self._is_answer, self._send_text = eager, is_answer, send_text
+        self._held: list[str] = []
+        self._head = ""
+        """The text from its first character that isn't blank."""
+        self._sse: _Sse | None = None
+        self._json: tuple[Text, Waits[Kind]] | None = None
 
     @property
-    def text_end(self) -> int:
-        """The bytes up to here are passed on as text, whatever follows them."""
-        return self._sse.text_end
+    def is_blank(self) -> bool:
+        return not self._head
 
-    def feed(self, data: bytes, final: bool = False) -> Kind | None:
-        held = self.held
-        held += data
-        start = self._start = _blank(held, self._start, _MOST_BLANK).end()
-        if start == len(held):
-            return "text" if final else None
-        if held[start] in b"{[":
-            self._json = self._json or _Json(self._eager, self._is_answer)
-            return self._json.judge(held, start, final)
-        head, limit = bytes(held[start : start + 14]).lower(), start + _MOST_PREAMBLE
-        if head.startswith(
-            _PAGES
-        ):  # A proxy's error page, unless a fence shows that a model wrote it.
-            if _FENCE.search(held, max(start, len(held) - len(data) - 2), limit):
-                return "text"
-            return "stream" if final or len(held) >= limit else None
-        if any(page.startswith(head) for page in _PAGES):
-            return "text" if final else None
-        return self._sse.judge(held, start, final)
+    def take_held(self) -> str:
+        held, self._held = "".join(self._held), []
+        return held
+
+    def feed(self, data: str, final: bool) -> Kind | None:
+        """Returns None until it can tell."""
+        self._held.append(data)
+        if not self._json:
+            head = self._head = self._head + data if self._head else data.lstrip()
+            if not head:
+                return "text" if final else None
+            if head[0] not in "{[":
+                return self._judge_lines(head, len(data), final)
+            text, data = Text(), head
+            self._json = text, _judge_json(text, self._eager, self._is_answer)
+        text, steps = self._json
+        text.add(data)
+        text.has_ended = final
+        try:
+            return next(steps)
+        except StopIteration as done:
+            kind: Kind = done.value
+            return kind
+
+    def _judge_lines(self, head: str, new: int, final: bool) -> Kind | None:
+        if head[0] == "<":
+            start = head[:14].lower()
+            if start.startswith(_PAGES):  # A proxy's, unless a fence shows that a model wrote it.
+                if _FENCE.search(head, max(0, len(head) - new - 2), _MOST_PREAMBLE):
+                    return "text"
+                return "stream" if final or len(head) >= _MOST_PREAMBLE else None
+            return None if not final and any(page.startswith(start) for page in _PAGES) else "text"
+        if _NO_FIELD.match(head):
+            return "text"
+        sse = self._sse = self._sse or _Sse()
+        sent, kind = sse.text_end, sse.judge(head, final)
+        if sse.text_end > sent:
+            held = self.take_held()
+            size = len(held) - (len(head) - sse.text_end)
+            self._held.append(held[size:])
+            self._send_text(held[:size])
+        return kind
 
 
 class _Sse:
@@ -89,19 +110,18 @@ class _Sse:
         self.text_end = 0
         self._line = self._searched = 0
 
-    def judge(self, held: bytearray, start: int, final: bool) -> Kind | None:
-        limit = start + _MOST_PREAMBLE
-        self._line = max(self._line, start)
+    def judge(self, held: str, final: bool) -> Kind | None:
+        limit = _MOST_PREAMBLE
         while True:
             ending = _LINE_END.search(held, max(self._line, self._searched), limit)
             end = self._searched = ending.end() if ending else min(len(held), limit)
-            line = bytes(held[self._line : min(end, self._line + 128)])
+            line = held[self._line : min(end, self._line + 128)]
             role = _role_of(line)
             if role == "stream" and not self.text_end:
                 return "stream"
             if role == "stream" and (ending or final):
-                payload = _object_in(bytes(held[self._line : end]).partition(b":")[2])
-                return "stream" if payload and format_of(payload) else "text"
+                payload = container_in(held[self._line : end].partition(":")[2])
+                return "stream" if isinstance(payload, dict) and format_of(payload) else "text"
             if role == "text":
                 return "text"
             if role == "unknown":
@@ -112,113 +132,75 @@ class _Sse:
         if self.text_end:
             return "text" if final or len(held) >= limit else None
         if len(held) >= limit:
-            return "stream" if self._line > start else "text"  # Only keep-alive comments so far.
-        was_cut = line.startswith(b"data:") or held.endswith((b"\n\n", b"\r\n\r\n"))
-        return (
-            None if not final else "stream" if was_cut or (self._line > start and line) else "text"
-        )
+            return "stream" if self._line else "text"  # Only keep-alive comments so far.
+        was_cut = line.startswith("data:") or held.endswith(("\n\n", "\r\n\r\n"))
+        return None if not final else "stream" if was_cut or (self._line and line) else "text"
 
 
-def _role_of(line: bytes) -> Literal["stream", "preamble", "unknown", "text"] | None:
-    name, colon, value = line.translate(_AS_IN_THE_TABLE).partition(b":")
-    plain = name + colon + value.lstrip(b" ")
+def _role_of(line: str) -> Literal["stream", "preamble", "unknown", "text"] | None:
+    name, colon, value = line.translate(_AS_IN_THE_TABLE).partition(":")
+    plain = name + colon + value.lstrip(" ")
     for opening, role in _SSE_LINES.items():
         if plain.startswith(opening):
             return role
     if _COMMENT.match(line):
         return "preamble"
-    if line == b":" or any(opening.startswith(plain) for opening in _SSE_LINES):
+    if line == ":" or any(opening.startswith(plain) for opening in _SSE_LINES):
         return None
     return "unknown" if _ANY_FIELD.match(line) else "text"
 
 
-class _Json:
+def _judge_json(text: Text, eager: bool, is_answer: Callable[[Object], bool]) -> Waits[Kind]:
     """Judges by the first object: by its first member if that is enough, or else by all of it."""
-
-    def __init__(self, eager: bool, is_answer: Callable[[Object], bool] | None) -> None:
-        self._eager = eager
-        self._is_answer = is_answer
-        self._value = bytearray()
-        self._walker = Walker()
-        self._blocks: _Blocks | None = None
-
-    def judge(self, held: bytearray, start: int, final: bool) -> Kind | None:
-        if self._blocks:
-            return self._blocks.judge(held, final)
-        limit, outer = start + LOOKAHEAD, start
-        start = _list_start(held, start, limit).end()
-        in_list = start > outer
-        is_familiar = _starts_envelope(held, start, limit, in_list)
-        if is_familiar is None:
-            return None if not final and len(held) < limit else "text"
-        if not is_familiar and (self._eager or held[start] != OPEN_OBJECT):
+    text.keep()
+    while True:
+        start = (yield from text.peek(_LIST_START)).end()
+        if (is_familiar := _starts_envelope(text.window, start, _LOOKAHEAD, start > 0)) is not None:
+            break
+        if len(text.window) >= _LOOKAHEAD or not (yield from text.more()):
             return "text"
-        value = None if self._value else whole_object(held, start)[1]
-        if value is None:
-            self._value += held[start + len(self._value) :]
-            verdict = self._walker.run(self._value)
-            if verdict == "more":
-                is_cut_envelope = is_familiar and not (self._eager or _EVERYDAY.match(held, start))
-                return None if not final else "stream" if is_cut_envelope else "text"
-            value = (
-                _object_in(bytes(self._value[: self._walker.pos])) if verdict == "whole" else None
-            )
-        if not (value and is_envelope(value, in_list)):
-            return "text"
-        if self._is_answer and self._is_answer(value):
-            return "text"
-        if is_envelope(value, in_list=False):
-            return "stream"
-        self._blocks = _Blocks(outer)
-        return self._blocks.judge(held, final)
-
-
-class _Blocks:
-    """A list that opens like one of content blocks. Any other element makes it a model's own."""
-
-    def __init__(self, start: int) -> None:
-        self._walker = Walker()
-        self._start = self._walker.pos = start
-
-    def judge(self, held: bytearray, final: bool) -> Kind | None:
-        from .formats.base import decoded
-        from .formats.content_blocks import is_block
-
-        verdict = self._walker.run(held)
-        if verdict != "whole":
-            return None if verdict == "more" and not final else "stream"
-        elements = decoded(held[self._start : self._walker.pos]) or ()
-        return "stream" if all(map(is_block, elements)) else "text"
-
-
-def _object_in(text: bytes) -> Object | None:
+    if not is_familiar and (eager or text.window[start : start + 1] != "{"):
+        return "text"
+    is_cut_envelope = is_familiar and not (eager or _EVERYDAY.match(text.window, start))
+    text.pos = start
     try:
-        value = loads(text)
-    except ValueError:
-        return None
-    return value if isinstance(value, dict) else None
+        value = yield from read_document(text)
+    except Broken as fault:
+        return "stream" if str(fault) == CUT_OFF and is_cut_envelope else "text"
+    if not (value and is_envelope(value, start > 0)) or is_answer(value):
+        return "text"
+    if is_envelope(value, in_list=False):
+        return "stream"
+    # The list opens like one of content blocks. Any other element makes it a model's own.
+    from .formats.content_blocks import is_block
+
+    text.rewind(0)
+    try:
+        return "stream" if all(map(is_block, (yield from read_document(text)))) else "text"
+    except Broken:
+        return "stream"
 
 
-def _starts_envelope(held: bytearray, start: int, limit: int, in_list: bool) -> bool | None:
+def _starts_envelope(held: str, start: int, limit: int, in_list: bool) -> bool | None:
     """Whether an envelope can start with the first member. None if it is too early to say."""
     member = _FIRST_MEMBER.match(held, start, limit)
     is_growing = (member.end() if member else start) == len(held)
     if not member or member[2] is None:
         return None if is_growing else False
-    values = first_members(in_list).get(member[1].decode(), ())
+    values = first_members(in_list).get(member[1], ())
     if member[2].startswith(values):
         return True
     return None if is_growing and any(value.startswith(member[2]) for value in values) else False
 
 
 @cache
-def first_members(in_list: bool) -> dict[str, tuple[bytes, ...]]:
+def first_members(in_list: bool) -> dict[str, tuple[str, ...]]:
     """Each key that an envelope can start with, and the ways in which its value can start."""
     from .formats.errors import FIRST_MEMBERS
 
-    members: dict[str, tuple[bytes, ...]] = {}
+    members: dict[str, tuple[str, ...]] = {}
     listed = [known.first_members for known in formats().values() if in_list or not known.is_list]
     for entry in " ".join([FIRST_MEMBERS, *listed]).split():
         key, _, value = entry.partition(":")
-        members[key] = (*members.get(key, ()), value.encode())
+        members[key] = (*members.get(key, ()), value)
     return members

@@ -4,19 +4,19 @@ import re
 
 from ..errors import UnreadableInput
 
-_FIELDS = (b"data:", b"event:", b"id:", b"retry:", b": ")
-_ANOTHER_FIELD = re.compile(rb'[\w}] {0,4}data: ?\{ ?"\w{1,40}" ?:')
+_FIELDS = ("data:", "event:", "id:", "retry:", ": ")
+_ANOTHER_FIELD = re.compile(r'[\w}] {0,4}data: ?\{ ?"\w{1,40}" ?:')
 """No string of valid JSON can hold this, since its quotes would be escaped."""
 _OVERLAP = 64
 
 
 class FirstLine:
     def __init__(self) -> None:
-        self._end = b""
-        """The last bytes of the line so far."""
+        self._end = ""
+        """The last characters of the line so far."""
         self._is_field = False
 
-    def feed(self, data: bytes) -> bool:
+    def feed(self, data: str) -> bool:
         """Returns whether it needs to see more."""
         text = self._end + data
         if not self._is_field:
@@ -24,7 +24,7 @@ class FirstLine:
             self._is_field = text.startswith(_FIELDS)
             if not (self._is_field or any(field.startswith(text) for field in _FIELDS)):
                 return False
-        line, *line_break = re.split(rb"[\r\n]", text, maxsplit=1)
+        line, *line_break = re.split(r"[\r\n]", text, maxsplit=1)
         if _ANOTHER_FIELD.search(line):
             raise UnreadableInput(
                 "this is an event stream with no line breaks; pass its bytes as they came, "

@@ -4,20 +4,23 @@ One reader takes them all, line by line, because providers mix them: Gemini can 
 SSE with a bare JSON error.
 """
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
-from ..jsonio import MAX_BYTES, loads_clean, loads_exact
-from ..scanners.faults import NEVER_CLOSED, TOO_LARGE
-from ..scanners.scan import excerpt, run_of
-from ..scanners.syntax import Walker
-from ..scanners.whole import whole_object
+from ..decoding import newlines
+from ..jsonio import MAX_BYTES, excerpt
+from ..reading.findings import CUT_OFF, TOO_LARGE, Broken, Settings
+from ..reading.parser import Parser, decode
+from ..reading.text import PastLimit, Text, Waits, pattern
 
-_between_documents = run_of(rb"(?:[\s\[\],]|\xef\xbb\xbf){0,256}")
-_between_fields = run_of(rb"[ \t]*")
-_WHOLE_EVENT = re.compile(rb"(event: (?!error)[\w.]+\n)?data: (\{[^\n]{0,65536})\n\n")
-_FIELD = re.compile(rb"(data|event|error)(?:: ?|$)")
+_DATA = Settings(is_data=True)
+_NOTHING = pattern("")
+_BLANKS = pattern(r"[ \t]*")
+_BETWEEN_DOCUMENTS = pattern(r"[\s,\ufeff]*")
+_TO_LINE_END = pattern(r"[^\n]*")
+# An event up to its data, if that is an object and the event's name is no error.
+_EVENT_START = pattern(r"(?:event: (?!error)[\w.]+\n)?data: (?=\{)")
+_FIELD = pattern(r"(data|event|error)(?:: ?|$)")
 
 
 class Payload(NamedTuple):
@@ -28,174 +31,160 @@ class Payload(NamedTuple):
     line: int
 
 
+def read_document(text: Text) -> Waits[Any]:
+    """The valid value that starts here. The caller keeps the text. Raises `Broken`."""
+    if whole := decode(text, _DATA):
+        value, text.pos = whole
+        return value
+    return (yield from Parser(text, _DATA).read())
+
+
 class PayloadReader:
-    def __init__(self) -> None:
+    def __init__(self, take: Callable[[Payload], None]) -> None:
         self.is_torn = False
         """The input ended inside a payload."""
-        self._buffer = bytearray()
-        self._line = 1
-        self._searched = 0
-        self._after_return = False
-        self._walker: Walker | None = None
-        self.is_sse = False
+        self.is_sse = self.in_list = False
+        self._take = take
+        self._text, self._newlines = Text(), newlines()
+        self._steps = self._read()
         self._has_documents = False
-        self._is_skipping = False
-        """Passing over the rest of a line that is already reported."""
         self._is_lost = False
         """Passing over the rest of a broken document."""
-        self._data = bytearray()
-        self._event = b""
+        self._data: list[str] = []
+        self._data_size = 0
+        self._event = ""
         self._sent_early: Payload | None = None
         """This event's data, if it went out before the event's end."""
-        self.in_list = False
 
     @property
     def is_alone(self) -> bool:
         """Whether the latest payload is a document of its own."""
         return not (self.is_sse or self.in_list)
 
-    def feed(self, data: bytes) -> Iterator[Payload]:
-        if self._after_return:
-            data = data.removeprefix(b"\n")
-        self._after_return = data.endswith(b"\r")
-        self._buffer += data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        while self._buffer:
-            if self.is_sse and not (self._walker or self._data or self._event or self._searched):
-                yield from self._whole_events()
-                if not self._buffer:
-                    return
-            found = self._document(self._walker) if self._walker else self._next_line()
-            if found is False:
-                return
-            if found is not True:
-                yield found
-
-    def finish(self) -> Iterator[Payload]:
+    def feed(self, data: str, final: bool = False) -> None:
         """A last payload counts without its blank line or newline, if it is whole."""
-        for payload in self.feed(b"\n\n\n"):
-            if payload.kind == "lost":
-                self.is_torn = True
+        self._text.add(self._newlines.decode(data, final) + "\n\n" * final)
+        self._text.has_ended = final
+        next(self._steps, None)
+
+    def _read(self) -> Waits[None]:
+        text = self._text
+        while True:
+            if self.is_sse and not (self._data or self._event):
+                self._take_whole_events()
+            gap = _NOTHING if self._is_lost else _BLANKS if self.is_sse else _BETWEEN_DOCUMENTS
+            char = yield from text.skip(gap)
+            if not char:
+                return
+            if char == "{":
+                yield from self._document()
+            elif char in "[]" and not (self.is_sse or self._is_lost):
+                self.in_list, text.pos = char == "[", text.pos + 1
+                if char == "]":
+                    self._send(Payload("list end", None, text.line))
             else:
-                yield payload
-        self.is_torn |= self._walker is not None
+                yield from self._line()
 
-    def _whole_events(self) -> Iterator[Payload]:
+    def _take_whole_events(self) -> None:
         """Fast path: events that have wholly arrived, each with one line of JSON and no error."""
-        pos, line = 0, self._line
-        while not self._is_skipping and (event := _WHOLE_EVENT.match(self._buffer, pos)):
-            try:
-                value = loads_clean(bytes(event[2]))
-            except ValueError:
-                break
-            line += bool(event[1])
-            yield Payload("json", value, line)
-            pos, line = event.end(), line + 2
-        if pos:
-            self._take(pos)
+        text, window = self._text, self._text.window
+        while event := _EVENT_START.match(window, start := text.pos):
+            text.pos = event.end()
+            whole = decode(text, _DATA)
+            if (
+                not whole
+                or whole[1] != window.find("\n", text.pos)
+                or window[whole[1] + 1 : whole[1] + 2] != "\n"
+            ):
+                text.pos = start
+                return
             self._is_lost, self._sent_early = False, None
+            self._take(Payload("json", whole[0], text.line))
+            text.pos = whole[1] + 2
 
-    # Each step returns a payload, True to go on, or False to wait for more input.
+    def _document(self) -> Waits[None]:
+        text = self._text
+        start, line = text.offset, text.line
+        self._has_documents, self._is_lost = True, False
+        text.keep()
+        try:
+            value = yield from read_document(text)
+        except Broken as fault:
+            self._send(Payload("lost", str(fault), line))
+            if str(fault) != CUT_OFF:
+                text.rewind(start)
+            self._is_lost = True
+            yield from self._skip_line()
+        else:
+            text.release()
+            self._send(Payload("json", value, line))
 
-    def _next_line(self) -> Payload | bool:
-        buffer = self._buffer
-        if not self._is_skipping and not self._searched:
-            gap = _between_fields if self.is_sse else _between_documents
-            if not self._is_lost and (size := gap(buffer).end()):
-                between = self._take(size)
-                if b"[" in between or b"]" in between:
-                    self.in_list = between.rfind(b"[") > between.rfind(b"]")
-                return Payload("list end", None, self._line) if b"]" in between else True
-            if buffer.startswith(b"{"):
-                self._walker, self._has_documents, self._is_lost = Walker(), True, False
-                return self._whole_document()
-        end = buffer.find(b"\n", self._searched)
-        if self._is_skipping:
-            self._take(end + 1 or len(buffer))
-            self._is_skipping = end < 0
-            return True
-        if (len(buffer) if end < 0 else end) + len(self._data) > MAX_BYTES:
-            self._is_skipping, self._searched = True, 0
-            self._data.clear()
-            return Payload("lost", TOO_LARGE.reason, self._line)
-        if end < 0:
-            self._searched = len(buffer)
-            return False
-        line = self._line
-        return self._field(self._take(end + 1)[:-1], line)
+    def _line(self) -> Waits[None]:
+        text = self._text
+        start, line = text.offset, text.line
+        text.keep()
+        text.limit = start + MAX_BYTES - self._data_size
+        try:
+            yield from text.skip(_TO_LINE_END)
+            if text.offset > text.limit:
+                raise PastLimit
+        except PastLimit:
+            self._data, self._data_size = [], 0
+            self._send(Payload("lost", TOO_LARGE, line))
+        else:
+            self._field(text.since(start), line)
+        yield from self._skip_line()
 
-    def _whole_document(self) -> Payload | bool:
-        """Fast path: a document that has wholly arrived needs no walking."""
-        end, value = whole_object(self._buffer, most=1 << 16)
-        if value is None:
-            return True
-        line, self._walker = self._line, None
-        self._take(end)
-        return Payload("json", value, line)
+    def _skip_line(self) -> Waits[None]:
+        self._text.release()
+        line_break = yield from self._text.skip(_TO_LINE_END)
+        self._text.pos += len(line_break)
 
-    def _document(self, walker: Walker) -> Payload | bool:
-        verdict = walker.run(self._buffer)
-        if verdict == "more":
-            return False
-        line, self._walker = self._line, None
-        if verdict == "whole":
-            return _parse(self._take(walker.pos), "json", line)
-        self._is_skipping = self._is_lost = True
-        return Payload("lost", (walker.fault or NEVER_CLOSED).reason, line)
-
-    def _field(self, text: bytes, line: int) -> Payload | bool:
+    def _field(self, text: str, line: int) -> None:
         if not text.strip():
-            return self._dispatch(line - 1) if self._data else self._end_event()
-        field = _FIELD.match(text)
-        if not field:
-            if self._has_documents and not self.is_sse and not self._is_lost:
-                return Payload("lost", "not JSON", line)
-            return True if text.startswith(b":") else Payload("other", excerpt(text), line)
+            data = "\n".join(self._data)
+            self._data, self._data_size, self._event, self._sent_early = [], 0, "", None
+            if data.strip():
+                self._send(_parse(data, "json", line - 1))
+            return
+        if not (field := _FIELD.match(text)):
+            if self._has_documents and not (self.is_sse or self._is_lost):
+                self._send(Payload("lost", "not JSON", line))
+            elif not text.startswith(":"):
+                self._send(Payload("other", excerpt(text), line))
+            return
         self.is_sse, self._is_lost = True, False
         value = text[field.end() :]
-        if field[1] == b"event":
+        if field[1] == "event":
             self._event = value.strip()
-            if self._event == b"error" and self._sent_early:
-                return self._sent_early._replace(kind="error")
-        elif field[1] == b"error":
-            return _parse(value, "error", line)
-        elif self._data:
-            self._data += value + b"\n"
-        else:  # Nearly every event is one line, and needn't wait for the blank one after it.
-            payload = _parse(value, "error" if self._event == b"error" else "json", line)
-            if payload.kind != "lost":
-                self._sent_early = payload if payload.kind == "json" else None
-                return payload
-            self._data += value + b"\n"
-        return True
+            if self._event == "error" and self._sent_early:
+                self._send(self._sent_early._replace(kind="error"))
+        elif field[1] == "error":
+            self._send(_parse(value, "error", line))
+        elif self._data or not self._send_early(value, line):
+            self._data.append(value)
+            self._data_size += len(value) + 1
 
-    def _dispatch(self, line: int) -> Payload | bool:
-        data = bytes(self._data)
-        self._data.clear()
-        self._end_event()
-        return _parse(data, "json", line) if data.strip() else True
+    def _send_early(self, data: str, line: int) -> bool:
+        """Nearly every event is one line, and needn't wait for the blank one after it."""
+        payload = _parse(data, "error" if self._event == "error" else "json", line)
+        if payload.kind != "lost":
+            self._sent_early = payload if payload.kind == "json" else None
+            self._send(payload)
+        return payload.kind != "lost"
 
-    def _end_event(self) -> bool:
-        self._event, self._sent_early = b"", None
-        return True
-
-    def _take(self, size: int) -> bytes:
-        text = bytes(self._buffer[:size])
-        del self._buffer[:size]
-        self._line += text.count(b"\n")
-        self._searched = 0
-        return text
+    def _send(self, payload: Payload) -> None:
+        if payload.kind == "lost" and self._text.has_ended:
+            self.is_torn = True
+        else:
+            self._take(payload)
 
 
-def _parse(text: bytes, kind: Literal["json", "error"], line: int) -> Payload:
-    if text.strip() == b"[DONE]":
+def _parse(data: str, kind: Literal["json", "error"], line: int) -> Payload:
+    if (data := data.strip()) == "[DONE]":
         return Payload("sentinel", None, line)
-    for loads in (loads_clean, loads_exact):  # The second keeps half a surrogate pair.
-        try:
-            return Payload(kind, loads(text), line)
-        except ValueError:
-            pass
-    return (
-        Payload("error", excerpt(text), line)
-        if kind == "error"
-        else Payload("lost", "not JSON", line)
-    )
+    if (whole := decode(Text(data), _DATA)) and whole[1] == len(data):
+        return Payload(kind, whole[0], line)
+    if kind == "error":
+        return Payload("error", excerpt(data), line)
+    return Payload("lost", "not JSON", line)

@@ -15,7 +15,7 @@ class _Reader(Protocol):
     @property
     def may_reset(self) -> bool: ...
 
-    def feed(self, data: bytes) -> None: ...
+    def feed(self, data: str) -> None: ...
 
     def finish(self, failure: Signal | None) -> None: ...
 
@@ -27,8 +27,8 @@ class _PlainText:
         self._send = send
         self._is_blank = True
 
-    def feed(self, data: bytes) -> None:
-        self._is_blank = self._is_blank and data.decode().isspace()
+    def feed(self, data: str) -> None:
+        self._is_blank = self._is_blank and data.isspace()
         self._send(Signal("text", data))
 
     def finish(self, failure: Signal | None) -> None:
@@ -36,7 +36,7 @@ class _PlainText:
 
 
 class Source:
-    """Takes valid UTF-8 and sends on signals. `warn` gets a line of the input and a reason."""
+    """Takes text and sends on signals. `warn` gets a line of the input and a reason."""
 
     def __init__(
         self,
@@ -44,32 +44,27 @@ class Source:
         anywhere: bool,
         send: Callable[[Signal], None],
         warn: Callable[[int, str], None],
-        is_answer: Callable[[Object], bool] | None = None,
+        is_answer: Callable[[Object], bool],
     ) -> None:
         self._send = send
         self._warn = warn
         self._anywhere = anywhere
-        self._detector = Detector(anywhere, is_answer)
         self._text = _PlainText(send)
+        self._detector = Detector(anywhere, is_answer, self._text.feed)
         self._first_line = None if name == "text" else FirstLine()
-        self._sent = 0
-        """How much of what the detector holds has gone out as text."""
         self._reader = None if name == "auto" else self._open(name)
+        self._is_at_start = True
 
-    def feed(self, data: bytes, final: bool = False) -> None:
+    def feed(self, data: str, final: bool = False) -> None:
+        if self._is_at_start and data:  # Python leaves a BOM in a text that it has read as UTF-8.
+            data, self._is_at_start = data.removeprefix("\ufeff"), False
         if self._first_line and not self._first_line.feed(data):
             self._first_line = None
         if not self._reader:
-            detector = self._detector
-            kind = detector.feed(data, final)
-            if detector.text_end > self._sent:
-                self._text.feed(bytes(detector.held[self._sent : detector.text_end]))
-                self._sent = detector.text_end
-            if not kind:
+            if not (kind := self._detector.feed(data, final)):
                 return
             self._reader = self._open("text" if kind == "text" else None)
-            data = bytes(detector.held[self._sent :])
-            self._detector = Detector(eager=False)
+            data = self._detector.take_held()
         if data:
             self._reader.feed(data)
 
@@ -77,16 +72,16 @@ class Source:
         """A dict or an SDK's object needs neither detection nor framing."""
         from .stream import StreamSource
 
-        if not self._reader and not self._detector.held.strip():
+        if not self._reader and self._detector.is_blank:
             self._reader = self._open(None)
         if not isinstance(self._reader, StreamSource):
             kind = type(chunk).__name__
             raise SparkError(f"a chunk of type {kind} can't be a part of a reply in plain text")
         self._reader.take_chunk(chunk)
 
-    def finish(self, failure: Signal | None) -> None:
+    def finish(self, rest: str, failure: Signal | None) -> None:
         """`failure` is what the caller knows of how the input ended."""
-        self.feed(b"", final=True)
+        self.feed(rest, final=True)
         assert self._reader
         self._reader.finish(failure)
 

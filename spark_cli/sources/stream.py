@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
+from ..decoding import Pairs
 from ..errors import SparkError
 from ..jsonio import Object
 from ..signals import DONE, EMPTY, MESSAGES, STOPPED, Signal, signal
-from ..utf8 import Encoder
 from .formats import format_of, formats, is_envelope, message
 from .formats.base import Format
 from .formats.errors import MAY_BE_TEXT, error_in, is_error_body, message_of
@@ -32,8 +32,8 @@ class _TurnSignals:
         self._is_in_line = False
         self._has_break = self._was_interrupted = False
         self._send = send
-        self._refusal = b""
-        self._encoders: defaultdict[tuple[str, int], Encoder] = defaultdict(Encoder)
+        self._refusal = ""
+        self._pairs: defaultdict[tuple[str, int], Pairs] = defaultdict(Pairs)
 
     def take(self, found: Signal) -> None:
         kind = found.type
@@ -42,8 +42,8 @@ class _TurnSignals:
             if found.text:
                 if kind == "text":
                     found.text = self._separator_before(found.text) + found.text
-                    self.is_done, self._is_in_line = False, not found.text.endswith(b"\n")
-                found.text = self._encoders[kind, found.call].join_pairs(found.text)
+                    self.is_done, self._is_in_line = False, not found.text.endswith("\n")
+                found.text = self._pairs[kind, found.call].join(found.text)
                 self._send(found)
         elif kind == "break":
             self._has_break = True
@@ -51,32 +51,30 @@ class _TurnSignals:
             self._has_remark = True
             self.take(Signal("reasoning", found.text))
         elif kind == "refusal":
-            self._refusal += found.text if len(self._refusal) < 4 * _LONGEST_MESSAGE else b""
+            self._refusal += found.text if len(self._refusal) < _LONGEST_MESSAGE else ""
         elif kind == "done":
             self.is_done = True
             self._has_stop_reason |= found.is_reported
         else:
             if kind == "stream_reset":
-                self._encoders.clear()
-                self._refusal = b""
+                self._pairs.clear()
+                self._refusal = ""
                 self.is_done = self._has_stop_reason = self._is_in_line = False
             self.has_error |= kind == "error"
-            text = found.text.decode(errors="surrogatepass")[:_LONGEST_MESSAGE]
-            self._send(replace(found, text=Encoder().encode(text, final=True)) if text else found)
+            text = found.text[:_LONGEST_MESSAGE]
+            self._send(replace(found, text=Pairs().join(text, final=True)) if text else found)
 
-    def _separator_before(self, text: bytes) -> bytes:
+    def _separator_before(self, text: str) -> str:
         """After a call or a thought the same sentence may go on, but not with JSON or a fence."""
-        is_new = self._has_break or (
-            self._was_interrupted and text.startswith((b"{", b"[{", b"``"))
-        )
+        is_new = self._has_break or (self._was_interrupted and text.startswith(("{", "[{", "``")))
         self._has_break = self._was_interrupted = False
-        return b"\n" if is_new and self._is_in_line else b""
+        return "\n" if is_new and self._is_in_line else ""
 
     def finish(self) -> None:
-        if rest := self._encoders["text", 0].encode("", final=True):
+        if rest := self._pairs["text", 0].join("", final=True):
             self._send(Signal("text", rest))
         if self._refusal:
-            self.take(Signal("error", b"the model refused: " + self._refusal, "refusal"))
+            self.take(Signal("error", "the model refused: " + self._refusal, "refusal"))
         if self.is_done:
             # After STOPPED the end of the reasoning may be taken for the answer. A remark must not.
             self._send(STOPPED if self._has_stop_reason and not self._has_remark else DONE)
@@ -100,7 +98,7 @@ class StreamSource:
         self._may_be_text = may_be_text
         self._send = send
         self._warn = warn
-        self._payloads = PayloadReader()
+        self._payloads = PayloadReader(self._take)
         self._turn = _TurnSignals(send)
         self._turns = 1
         self._taken = 0
@@ -113,10 +111,9 @@ class StreamSource:
         self._stranger: SparkError | None = None
         """What to raise in that case, if it has an object of an unknown type."""
 
-    def feed(self, data: bytes) -> None:
+    def feed(self, data: str) -> None:
         self._is_blank = self._is_blank and data.isspace()
-        for payload in self._payloads.feed(data):
-            self._take(payload)
+        self._payloads.feed(data)
 
     def take_chunk(self, chunk: object) -> None:
         """A dict or an SDK's object, which needs no framing."""
@@ -137,11 +134,13 @@ class StreamSource:
         return bool(self._format and self._format.has_resets)
 
     def finish(self, failure: Signal | None) -> None:
-        for payload in self._payloads.finish():
-            self._take(payload)
+        self._payloads.feed("", final=True)
         turn, is_torn = self._turn, self._payloads.is_torn
         if failure:
-            turn.take(failure)
+            if is_torn and self._is_over:
+                self._next_turn()
+                self._send(Signal("turn"))
+            self._turn.take(failure)
         elif self._is_blank:
             self._send(EMPTY)
         elif not self._is_understood and self._stranger:
@@ -255,7 +254,7 @@ class StreamSource:
     def _pass_on(self, found: Signal, line: int) -> None:
         self._is_understood |= found.type != "usage"
         if found.type == "lost":
-            self._warn(line, f"an event can't be read: {found.text.decode()}")
+            self._warn(line, f"an event can't be read: {found.text}")
             found = signal("error", MESSAGES["gap"], "gap")
         self._turn.take(found)
 

@@ -14,7 +14,7 @@ _MOST_QUOTED = 1 << 20
 class CsvRows:
     """Reads up to the header at once. If there is none, `columns` is the likeliest row."""
 
-    def __init__(self, chunks: Iterable[bytes], fields: Sequence[Field]) -> None:
+    def __init__(self, chunks: Iterable[str], fields: Sequence[Field]) -> None:
         csv.field_size_limit(MAX_BYTES)
         self._lines = Lines(chunks)
         self._header = take_header(self._lines, fields)

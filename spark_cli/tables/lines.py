@@ -1,16 +1,18 @@
 """Gives lines to the csv module, and keeps those of its latest row, to be read again."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+
+from ..decoding import lines_of
 
 
 class Lines:
-    def __init__(self, chunks: Iterable[bytes]) -> None:
+    def __init__(self, chunks: Iterable[str]) -> None:
         self.number = 1
         """That of the first line in `taken`."""
         self.taken: list[str] = []
         self._ahead: deque[str] = deque()
-        self._source = _split(chunks)
+        self._source = lines_of(chunks)
 
     def __iter__(self) -> "Lines":
         return self
@@ -30,15 +32,3 @@ class Lines:
         for _ in range(count):
             next(self, None)
         self.keep(count)
-
-
-def _split(chunks: Iterable[bytes]) -> Iterator[str]:
-    """Lines with their endings, be those LF, CRLF or CR."""
-    held: list[bytes] = []
-    for chunk in chunks:
-        held.append(chunk)
-        if b"\n" in chunk or b"\r" in chunk:
-            lines = b"".join(held).splitlines(keepends=True)
-            held = [] if lines[-1].endswith(b"\n") else [lines.pop()]
-            yield from map(bytes.decode, lines)
-    yield from map(bytes.decode, b"".join(held).splitlines(keepends=True))

@@ -1,15 +1,15 @@
 """Tells a table's format, and checks that it has the fields."""
 
-import codecs
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
+from typing import AnyStr
 
+from ..decoding import decoded
 from ..errors import SparkError
 from ..jsonio import Object, dumps
 from ..sinks.words import one_line
-from ..utf8 import transcoded
 from .columns import Columns
 from .csv_rows import CsvRows
 from .json_rows import json_rows
@@ -22,7 +22,7 @@ _NO_TEXT = {
     b"PAR1\x15": ("a Parquet file", _FROM_PARQUET),
     b"\x1f\x8b": ("a gzip file", "gzip -dc {}"),
 }
-_JSON = re.compile(rb"\s*(?:\{|(?P<list>\[)\s*[{\]])")
+_JSON = re.compile(r"\s*(?:\{|(?P<list>\[)\s*[{\]])")
 _TELLING_BYTES = 5
 _MOST_PEEKED = 1 << 20
 _MOST_LISTED = 40
@@ -50,23 +50,18 @@ class Tables:
         self._header.is_from_csv = True
         self._header.is_complete &= count == 1
 
-    def rows(self, chunks: Iterable[bytes], name: str, leaves_out_field: bool) -> Iterator[Row]:
-        head, chunks = _peek(chunks)
-        _refuse_binary(head, name)
-        if (
-            head.startswith(codecs.BOM_UTF8)
-            and "utf-8" not in codecs.lookup(self._encoding or "utf-8").name
-        ):
-            raise SparkError(f"its first bytes say that it is UTF-8, not {self._encoding}")
-        head, chunks = _peek(transcoded(chunks, self._encoding))
+    def rows(self, data: Iterable[bytes], name: str, leaves_out_field: bool) -> Iterator[Row]:
+        start, data = _peek(data, b"")
+        _refuse_binary(start, name)
+        head, chunks = _peek(decoded(data, self._encoding), "")
         if not head.strip():
             raise EmptyTable("the input is empty")
-        if b"\0" in head[:4]:
-            order = "be" if head.startswith(b"\0") else "le"
+        if "\0" in head[:4]:
+            order = "be" if head.startswith("\0") else "le"
             raise SparkError(f"this is not UTF-8 text; try --encoding utf-16-{order}")
         if not (json := _JSON.match(head)):
             # Only the first line may be no JSON, as when it is a comment or a torn row.
-            head, chunks = _peek(chunks, below_first_line=True)
+            head, chunks = _peek(chunks, "", lambda head: _first_line(head)[1])
             first, below = _first_line(head)
             json = None if CsvRows([first], self.fields).has_header else _JSON.match(below)
         if json:
@@ -104,20 +99,21 @@ class Tables:
         yield from chain(held, rows)
 
 
-def _peek(chunks: Iterable[bytes], below_first_line: bool = False) -> tuple[bytes, Iterator[bytes]]:
-    """Enough of the start to tell the format by, and all the chunks."""
-    head, chunks = b"", iter(chunks)
+def _peek(
+    chunks: Iterable[AnyStr], head: AnyStr, telling: Callable[[AnyStr], AnyStr] = lambda head: head
+) -> tuple[AnyStr, Iterator[AnyStr]]:
+    """Enough of the start for its `telling` part to show the format, and all the chunks."""
+    chunks = iter(chunks)
     for chunk in chunks:
         head += chunk
-        telling = _first_line(head)[1] if below_first_line else head
-        if len(telling.strip()) >= _TELLING_BYTES or len(head) > _MOST_PEEKED:
+        if len(telling(head).strip()) >= _TELLING_BYTES or len(head) > _MOST_PEEKED:
             break
     return head, chain([head], chunks)
 
 
-def _first_line(text: bytes) -> tuple[bytes, bytes]:
-    first, *below = re.split(rb"[\r\n]", text.lstrip(), maxsplit=1)
-    return first, b"".join(below)
+def _first_line(text: str) -> tuple[str, str]:
+    first, *below = re.split(r"[\r\n]", text.lstrip(), maxsplit=1)
+    return first, "".join(below)
 
 
 def _refuse_binary(head: bytes, name: str) -> None:

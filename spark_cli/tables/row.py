@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 from unicodedata import normalize
 
-from ..jsonio import Object
+from ..jsonio import Object, container_in
 from ..labels import Labels
-from ..scanners.whole import container_in
 
 Path = tuple[str | int, ...]
 

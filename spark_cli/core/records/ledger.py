@@ -7,7 +7,7 @@ Python's own (SipHash), which differ from run to run and are never stored.
 from collections.abc import Callable, Sequence
 
 from ...events import Counts
-from ...jsonio import Object, canonical, dumps
+from ...jsonio import Object, canonical
 
 KeyOf = Callable[[Object], str | None]
 
@@ -92,6 +92,6 @@ def by_fields(names: Sequence[tuple[str, str]]) -> KeyOf:
 
     def key_of(record: Object) -> str | None:
         values = [record.get(own if own in record else label) for own, label in names]
-        return None if None in values else dumps(values, sort=True).decode()
+        return None if None in values else canonical(values, None).decode()
 
     return key_of

@@ -1,17 +1,15 @@
 """From finished objects to records: the vocabulary or a schema, then the ledger."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...errors import SparkError
 from ...events import Counts, Event, Problem, ProblemKind, Record, RecordLines
-from ...jsonio import Object, dumps, loads_spelled
+from ...jsonio import Object, container_in, dumps, excerpt, plain
 from ...labels import FILE, TURN, Labels
 from ...options import Options
-from ...scanners.faults import Fault
-from ...scanners.scan import BACKSLASH, Buffer, excerpt, lazy
+from ...reading.findings import CUT_OFF, Finding, Flaw, Item, Lines
 from . import vocabulary
 from .hints import Clues
 from .ledger import Contents, Ledger, by_fields
@@ -21,16 +19,7 @@ if TYPE_CHECKING:
 
 KEYED = ("_id", "_revises")
 """The fields that `--key` adds."""
-_COMMANDS = rb"frac|forall|boxed|begin|binom|beta|bar\{|times|theta|text\w*\{|right"
-_LATEX = lazy(rb"(\\(?<!\\\\)\\*)(%s)" % _COMMANDS)
-
-
-def latex_in(text: bytes) -> str | None:
-    """The first LaTeX command whose start JSON reads as a control character."""
-    for command in _LATEX.finditer(text) if BACKSLASH in text else ():
-        if len(command[1]) % 2:  # Otherwise its backslash is itself escaped.
-            return "\\" + command[2].decode()
-    return None
+_MOST_KEY_SETS = 1000
 
 
 class _Fitting(NamedTuple):
@@ -52,8 +41,7 @@ class Recorder:
         self.clues = Clues()
         self.earlier = 0
         """Records that this turn had before the present reply."""
-        self.said_none = False
-        """The reply gave an empty list or block."""
+        self.first_skipped: Problem | None = None
         self.absent_keys = set(options.key)
         """The `--key` fields that no record of this reply has had."""
         self.main_problem: Problem | None = None
@@ -67,6 +55,8 @@ class Recorder:
         self._only: _Fitting | None = None
         """Under `--one`, the reply's first record. It waits for the end."""
         self._offered = Contents()
+        self._plain_keys: set[tuple[str, ...]] = set()
+        """The keys of objects that were no envelopes, which spares others the search."""
         self._contents = Contents() if options.unique else None
         self._label_names = {FILE, TURN} if options.with_turn else {FILE}
         owns = {key: self._renamed(key, {*self._label_names, *KEYED}) for key in options.key}
@@ -79,7 +69,7 @@ class Recorder:
 
     def new_reply(self, same_turn: bool) -> None:
         self.earlier = self.earlier + self.counts.records if same_turn else 0
-        self.counts, self.clues, self.said_none = Counts(), Clues(), False
+        self.counts, self.clues, self.first_skipped = Counts(), Clues(), None
         self._withdrawn = None
         self.absent_keys, self.main_problem = set(self._options.key), None
         self._only, self._offered = None, Contents()
@@ -89,7 +79,7 @@ class Recorder:
 
     def start_over(self) -> None:
         """Records that are out stand. What else the attempt gave is withdrawn."""
-        self._withdrawn, self.said_none = replace(self.counts), False
+        self._withdrawn, self.first_skipped = replace(self.counts), None
         self._only, self._offered = None, Contents()
 
     @property
@@ -121,68 +111,79 @@ class Recorder:
                 self._contents.add(bare, None)
             self.earlier += 1
 
-    def problem(self, kind: ProblemKind, line: int, reason: str, text: Buffer = b"") -> None:
+    def problem(self, kind: ProblemKind, line: int, reason: str, text: str | bytes = "") -> None:
         self._report(Problem(kind, line, reason, excerpt(text)))
 
-    def malformed(self, line: int, fault: Fault, text: Buffer) -> None:
-        if fault.kind != "cut":
-            self.clues.add(*("items", ".") if text[:1] == b"[" else ("repair", True))
-        if fault.kind == "no list":
-            with suppress(ValueError):
-                value = dict(loads_spelled(bytes(text))) if text[:1] == b"{" else {}
-                self.clues.add_lists_in(value)
-                self.clues.add_objects_in(value)
-        self.problem("malformed", line, fault.reason, text)
+    def take(self, finding: Finding, tool: str | None = None, in_text: bool = False) -> None:
+        """`tool` is the one whose arguments it is in. `in_text`: it is in no block or call."""
+        if type(finding) is Item:
+            self._take_item(finding, tool, in_text and not finding.is_element)
+        elif type(finding) is Lines:
+            self.counts.records += len(finding.text)
+            self._events.append(RecordLines({}, b"\n".join(finding.text), None))
+        elif type(finding) is Flaw:
+            if finding.kind == "malformed" and finding.reason != CUT_OFF:
+                self._note_clues(finding.text)
+            self.problem(finding.kind, finding.line, finding.reason, finding.text)
 
-    def takes_unread(self, text: bytes) -> bool:
+    def _note_clues(self, malformed: str) -> None:
+        self.clues.add(*("items", ".") if malformed[:1] == "[" else ("repair", True))
+        if self._options.items and isinstance(value := container_in(malformed), dict):
+            self.clues.add_lists_in(value)
+            self.clues.add_objects_in(value)
+
+    def fits_schema(self, value: Object) -> bool:
+        schema = self._options.schema
+        return bool(
+            schema and value and not schema.is_foreign(value) and schema.fits_document(value)
+        )
+
+    def wants_only_text(self, values: list[Object], in_text: bool) -> bool:
         is_plain = self.only_json and self._is_plain and not self.labels
-        return is_plain and not (self._options.repair and latex_in(text))
+        return is_plain and (not in_text or self._plain_keys.issuperset(map(tuple, values)))
 
-    def unread_lines(self, lines: list[bytes]) -> None:
-        self.counts.records += len(lines)
-        self._events.append(RecordLines({}, b"\n".join(lines), None))
-
-    def object(
-        self, value: Object, line: int, text: bytes, as_written: bool, tool: str | None
-    ) -> None:
-        """`tool` is the one whose arguments the object is."""
-        options = self._options
-        if options.repair and (command := latex_in(text)):
-            reason = f"JSON reads the start of {command} as a control character"
-            self.problem("warning", line, reason, text)
+    def _take_item(self, item: Item, tool: str | None, may_be_envelope: bool) -> None:
+        options, value, line, text = self._options, item.value, item.line, item.text
+        if may_be_envelope and (name := self._envelope_name(value)):
+            reason = f"a provider's envelope is no record: use --from {name}, or else --from text"
+            self.problem("dropped", line, reason, text)
+            return
         if options.raw:
-            found = _Fitting(value, line, text if as_written else None, len(text), tool)
+            found = _Fitting(value, line, text, len(text), tool)
             if options.schema:
                 self._check(options.schema, found)
             else:
                 self._keep(found)
             return
         try:
-            record = vocabulary.normalize(value, text)
+            record = vocabulary.normalize(value)
         except vocabulary.Dropped as reason:
             self.clues.add("raw")
             if len(value) == 1:
                 self.clues.add_lists_in(value)
-            self._report(
-                Problem(
-                    "dropped",
-                    line,
-                    str(reason),
-                    excerpt(text if as_written else dumps(value)),
-                    value,
-                )
-            )
+            self._report(Problem("dropped", line, str(reason), excerpt(text), value))
             return
         if options.about is not None:
             record.setdefault("about", options.about)
         if options.target_language is not None:
             record["target_language"] = options.target_language
-        self._record(record, None, record, len(text), "", tool)
+        self._record(record, None, ..., _Fitting(value, line, None, len(text), tool), "")
+
+    def _envelope_name(self, value: Object) -> str | None:
+        """Detection misses a provider's body that follows a log line, or is in a fence."""
+        if (keys := tuple(value)) in self._plain_keys:
+            return None
+        if (
+            not (name := self._options.envelope_name(value))
+            and len(self._plain_keys) < _MOST_KEY_SETS
+        ):
+            self._plain_keys.add(keys)
+        return name
 
     def _check(self, schema: "Schema", found: _Fitting) -> None:
         options, (value, line, written, size, tool, _) = self._options, found
         fit = schema.check(value, options.repair)
-        faults, may_wrap = fit.faults, options.policy.opens_wrappers and options.repair
+        faults, may_wrap = fit.faults, options.extract and options.repair
         # Where all fields are optional, an object fits even if it has none of them.
         is_blank = not faults and options.items is None and schema.fits_with_no_field(value)
         if is_blank and schema.may_hold_records(value):
@@ -190,8 +191,10 @@ class Recorder:
         elif self.faults_of and not faults:
             faults = self.faults_of(value if options.validated else fit.data)
             may_wrap = may_wrap and schema.is_foreign(value)
+        # If it fits as it is, an object inside it may as well be a record's own field.
+        may_wrap = may_wrap and not (is_blank and isinstance(next(iter(value.values())), dict))
         if faults and may_wrap and (inner := schema.unwrap(value)) is not None:
-            self._open_wrapper(schema, found, inner, is_blank)
+            self._open_wrapper(schema, found, inner)
         elif faults:
             self.clues.add("repair")
             self.clues.add_lists_in(value)
@@ -199,7 +202,7 @@ class Recorder:
             text = excerpt(written or dumps(value))
             self._report(Problem("invalid", line, faults[0], text, value, list(faults)))
         else:
-            if is_blank and options.policy.opens_wrappers:
+            if is_blank and options.extract:
                 self.problem("warning", line, schema.NO_FIELDS, written or dumps(value))
             if fit.mends:
                 text = excerpt(written or dumps(value))
@@ -207,15 +210,9 @@ class Recorder:
             written = written if fit.data is value else None
             self._keep(_Fitting(fit.data, line, written, size, tool, fit.instance))
 
-    def _open_wrapper(
-        self, schema: "Schema", found: _Fitting, inner: list[Object], fits_too: bool
-    ) -> None:
-        ((name, member),), text = found.value.items(), found.written or dumps(found.value)
+    def _open_wrapper(self, schema: "Schema", found: _Fitting, inner: list[Object]) -> None:
+        (name,), text = found.value, found.written or dumps(found.value)
         self.problem("repaired", found.line, f"the records were inside {name!r}", text)
-        if fits_too and isinstance(member, dict):
-            reason = f"{name!r} was taken for a wrapper, but may be a record's own field"
-            self.problem("warning", found.line, reason, text)
-        self.said_none |= not inner
         for record in inner:
             self._check(schema, found._replace(value=record, written=None))
 
@@ -236,7 +233,7 @@ class Recorder:
         self._report(Problem("dropped", found.line, reason, text, found.value))
 
     def _write(self, found: _Fitting) -> None:
-        value, line, written, size, tool, instance = found
+        value, line, written, _, _, instance = found
         is_keyed, original = bool(self._options.key), value
         if is_keyed or self.labels.own:
             value, written = self._make_room(value, line), None
@@ -245,33 +242,39 @@ class Recorder:
                 [key for key in self.absent_keys if original.get(key) is not None], self.labels.own
             )
             value = {"_id": 0, **value}
-        instance = value if instance is ... else instance
-        self._record(value, written, instance, size, "_" if is_keyed else None, tool)
+        self._record(value, written, instance, found, "_" if is_keyed else None)
 
     def _record(
         self,
         data: Object,
         written: bytes | None,
-        value: Any,
-        size: int,
+        instance: Any,
+        found: _Fitting,
         prefix: str | None,
-        tool: str | None,
     ) -> None:
         """`prefix` is that of the id field, if records have one."""
+        size = found.size
         if self._contents and not self._contents.add(data, size):
             self.counts.duplicates += 1
         elif prefix is None or self._ledger.admit(data, size, self.counts, self.labels.own):
             if self.labels:
-                labelled = self.labels.put_on(data)
-                value = labelled if value is data else value
-                data, written = labelled, dumps(labelled, None if self.labels.columns else size)
+                data = self.labels.put_on(data)
+                written = dumps(data, None if self.labels.size is None else size + self.labels.size)
+            json = written or dumps(data, size)
+            data = data if self._options.keeps_digits else plain(data, len(json))
+            value = data if instance is ... else instance
             self.counts.records += 1
-            self._events.append(Record(data, written or dumps(data, size), value, tool, prefix))
+            self._events.append(Record(data, json, value, found.tool, prefix, found.line))
 
     def _report(self, problem: Problem) -> None:
         count = "warnings" if problem.kind == "warning" else problem.kind
         setattr(self.counts, count, getattr(self.counts, count) + 1)
+        if problem.data and not self._options.keeps_digits:
+            problem.data = plain(problem.data)
         self._events.append(problem)
+        if problem.kind == "skipped":
+            self.first_skipped = self.first_skipped or problem
+            return
         rejected, warnings = (attempt := self.attempt).rejected, attempt.warnings
         is_first = rejected + warnings == 1 if problem.kind == "warning" else rejected == 1
         if is_first and problem.kind != "repaired":

@@ -1,6 +1,5 @@
 """The default vocabulary: turns a model's object into a record with known fields."""
 
-import json
 import re
 from typing import Any
 
@@ -22,8 +21,8 @@ class Dropped(Exception):
     """The object says too little to be a record."""
 
 
-def normalize(value: Object, text: bytes) -> Object:
-    """The record for an object and its JSON text, with 0 for its id. Raises `Dropped`."""
+def normalize(value: Object) -> Object:
+    """The record for an object, with 0 for its id. Raises `Dropped`."""
     written = value.get("type")
     kind = written if type(written) is str else None
     if kind and kind not in KINDS:
@@ -43,9 +42,7 @@ def normalize(value: Object, text: bytes) -> Object:
             elif isinstance(item, bool | list | dict):
                 others[name] = item
             elif item is not None:
-                record[name] = json.loads(text, parse_int=str, parse_float=str)[
-                    name
-                ]  # 3.10 is not 3.1.
+                record[name] = str(item)
         elif name in _LANGUAGES:
             if type(item) is str and len(item) < 128 and (tag := language_tag(item)):
                 record[name] = tag
@@ -83,7 +80,7 @@ def key_of(record: Object) -> str | None:
 
 
 def _whole_number(item: Any) -> int | None:
-    if type(item) is float and item.is_integer():
+    if isinstance(item, float) and item.is_integer():
         return int(item)
     match = _WHOLE_NUMBER.fullmatch(item) if type(item) is str else None
     return int(match[1]) if match else None

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from ...events import Usage
-from ...jsonio import Object, dig, dumps, loads
+from ...jsonio import Object, container_in, dig, dumps
 from ...signals import Signal, signal
-from ...utf8 import Encoder
 
 Signals = Iterator[Signal]
 
@@ -81,10 +80,10 @@ class Format(ABC):
         If that is not valid, it goes on as one string, so nothing inside it can pass for a record.
         """
         text = arguments(0, given).text
-        if not re.match(rb"\s*(\[\s*)?\{", text):
+        if not re.match(r"\s*(\[\s*)?\{", text):
             yield signal("warning", f"the input of the custom tool {name} is no JSON object")
-        elif decoded(text) is None:
-            yield from self.whole_call(name, dumps(text.decode(errors="replace")).decode())
+        elif container_in(text) is None:
+            yield from self.whole_call(name, dumps(text).decode())
         else:
             yield from self.whole_call(name, given)
 
@@ -98,14 +97,6 @@ def arguments(call: int, given: Any) -> Signal:
 def left_open(given: Any) -> str:
     """Arguments without their closing brace, so that they can't pass for whole."""
     return dumps(given or {}).decode()[:-1]
-
-
-def decoded(text: bytes | bytearray) -> Any:
-    """The value of a JSON text, or None if it is not valid."""
-    try:
-        return loads(Encoder().encode(text.decode(errors="surrogatepass"), final=True))
-    except ValueError:
-        return None
 
 
 def usage(

@@ -8,9 +8,9 @@ arguments, or send the arguments again.
 import re
 from typing import Any
 
-from ...jsonio import MAX_BYTES, dig
+from ...jsonio import MAX_BYTES, container_in, dig
 from ...signals import Signal, signal
-from .base import Format, Signals, arguments, decoded, objects
+from .base import Format, Signals, arguments, objects
 
 _EMPTY_OBJECTS = re.compile(rb"(?:\s*\{\s*\})*\s*")
 
@@ -39,7 +39,7 @@ class _Call:
         if not (self._sent or self._held):
             return self._has_empty_object
         texts = self._sent, self._sent + b"".join(self._held)
-        return any(_closes_object(text) and decoded(text) is not None for text in texts)
+        return any(_closes_object(text) and _decoded(text) is not None for text in texts)
 
     @property
     def is_ready_to_release(self) -> bool:
@@ -106,7 +106,11 @@ class _Call:
     def _send(self, text: bytes) -> Signal:
         if len(self._sent) <= MAX_BYTES:  # No event is large enough to restate more.
             self._sent += text
-        return Signal("arguments", text, call=self.number)
+        return Signal("arguments", text.decode(errors="surrogatepass"), call=self.number)
+
+
+def _decoded(text: bytes | bytearray) -> Any:
+    return container_in(text.decode(errors="surrogatepass"))
 
 
 def _without_empty_objects(text: bytes) -> bytes:
@@ -124,20 +128,20 @@ def _closes_object(text: bytearray) -> bool:
 def _without_repeats(sent: bytes, held: list[bytes]) -> bytes:
     """What the held pieces add to the text that is sent. Only a valid copy counts as a repeat."""
     rest, before_last, last = b"".join(held), b"".join(held[:-1]), held[-1]
-    if decoded(sent + rest) is not None:
+    if _decoded(sent + rest) is not None:
         return rest
     if _are_equal(sent, rest):
         return b""
     if _are_equal(sent + before_last, last):
         return before_last
     # Some servers send all the text so far in every piece.
-    is_final_copy = decoded(last) is not None and all(map(last.startswith, (sent, *held)))
+    is_final_copy = _decoded(last) is not None and all(map(last.startswith, (sent, *held)))
     return last[len(sent) :] if is_final_copy else rest
 
 
 def _are_equal(text: bytes, copy: bytes) -> bool:
-    value = decoded(text)
-    return value is not None and value == decoded(copy)
+    value = _decoded(text)
+    return value is not None and value == _decoded(copy)
 
 
 class ChatCalls:
@@ -156,7 +160,7 @@ class ChatCalls:
             if not isinstance(tool, dict):
                 continue
             name, given = tool.get("name"), tool.get("input" if is_custom else "arguments")
-            text = arguments(0, given).text
+            text = arguments(0, given).text.encode(errors="surrogatepass")
             if is_whole:  # A client may have joined a stream's pieces, `{}` and all.
                 whole = (_without_empty_objects(text) or text).decode(errors="surrogatepass")
                 read = self._reader.custom_call if is_custom else self._reader.whole_call

@@ -39,8 +39,8 @@ class Reader(Format):
 def _text_of(logged: Signal, in_body: list[Signal]) -> list[Signal]:
     """The log runs messages and remarks together. A body with the same words keeps them apart."""
     said = [each for each in in_body if each.type in ("text", "remark", "break")]
-    words = b"".join(each.text for each in said).split()
-    return said if b"".join(words) == b"".join(logged.text.split()) else [logged]
+    words = "".join(each.text for each in said).split()
+    return said if "".join(words) == "".join(logged.text.split()) else [logged]
 
 
 def _read_body(body: Object) -> Signals:

@@ -1,1 +1,0 @@
-"""Third stage: chooses the answer among the candidates that the readers find."""

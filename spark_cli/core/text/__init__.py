@@ -1,1 +1,0 @@
-"""First stage: splits a reply into reasoning, prose and the text that holds JSON."""

@@ -1,1 +1,0 @@
-"""Second stage: finds where each JSON value begins and ends, and how far damage reaches."""

@@ -1,0 +1,236 @@
+"""The one chooser. A sure answer goes out at once, unless it may be a draft. The rest waits.
+
+The scanner announces each value with `begin`, gives its findings to `take`, and calls `end`.
+"""
+
+from ..jsonio import MAX_BYTES, Object, canonical, loads, objects_in
+from . import ranks
+from .answers import Answer, Value, is_content, is_empty, is_form
+from .findings import CUT_OFF, Finding, Flaw, Item, Settings
+from .outlet import Outlet, Sink
+from .ranks import ASIDE, FAINT, PROSE, SKIPPED, SURE
+
+MUCH_PROSE = 500  # Most drafts in real replies come after more characters, and few streams do.
+MOST_WAITING = 16 << 10
+MOST_HELD = MAX_BYTES
+_OVERHEAD = 160  # About what it costs to hold a finding, beyond its text.
+
+_LOOKS_ALIKE = "it looks like a record, but stands apart from the answer; --all takes it too"
+_MID_SENTENCE = "it is only in the middle of a sentence, which --strict takes for no answer"
+
+
+class Chooser:
+    _latest: Value | None = None  # The value before this one, if it may be a part of an answer.
+    _sure: Answer | None = None  # The latest sure answer, unless a tag has made a draft of it.
+    _is_late = _has_had_answer = False
+    _count = _answer_tag = _waiting_size = _unsure_size = 0
+
+    def __init__(self, sink: Sink, settings: Settings) -> None:
+        self.sink, self.outlet, self._settings = sink, Outlet(sink, settings), settings
+        self._held: dict[Answer, None] = {}  # Those that are neither going out nor dropped.
+
+    def begin(self, value: Value) -> None:
+        latest, self._count = self._latest, self._count + 1
+        goes_on = latest and value.link == "run" and latest.source == value.source
+        is_joined = goes_on and value.rule.rank >= FAINT
+        self._join(value, latest.answer if latest and is_joined else Answer(self._count))
+        if value.source != "text" and not value.answer.is_sure:
+            self._admit(value)
+        if value.source == "call":  # The next may begin before this one ends.
+            self._latest = value
+
+    def take(self, value: Value, finding: Finding) -> None:
+        if not value.first and type(finding) is Item:
+            value.first = finding
+        if (answer := value.answer).is_going_out:
+            self.outlet.write(value, finding)
+            return
+        value.findings.append(finding)
+        if answer.is_sure or (value.rule.rank == SURE and _shows_answer(value, finding)):
+            self._waiting_size += len(finding.text)
+            if not answer.is_sure:
+                self._admit(value)
+            if self._waiting_size > MOST_WAITING:
+                self.stop_waiting()
+        elif value.rule.rank <= SKIPPED:
+            del value.findings[2:-1]
+        else:
+            self._unsure_size += len(finding.text) + _OVERHEAD
+            if self._unsure_size > MOST_HELD and value.rule.rank == ASIDE:
+                value.rule = value.rule._replace(rank=SKIPPED)
+            elif self._unsure_size > MOST_HELD:  # No example is so long.
+                self._admit(value)
+
+    def end(self, value: Value) -> None:
+        if not value.answer.is_sure and value.rule.rank > SKIPPED:
+            self._judge_content(value)
+        latest, self._latest = self._latest, value if value.rule.rank >= FAINT else None
+        if (answer := value.answer).is_sure or answer not in self._held:
+            return
+        is_row = value.link == "row" and latest and _is_next_row(value, latest)
+        if is_row or value.rule.rank <= SKIPPED:
+            answer.values.pop()
+            if not answer.values:
+                del self._held[answer]
+        if value.rule.rank == SKIPPED:
+            self._report(value, value.rule.reason)
+        elif is_row and latest and value.rule.rank > PROSE:
+            self._join(value, latest.answer)
+
+    def wants_only_text(self, value: Value, records: list[Object]) -> bool:
+        is_free = value.answer.is_going_out and not self.outlet.is_comparing
+        return is_free and self.sink.wants_only_text(records, value.source == "text")
+
+    def drop_drafts(self, line: int, tag: str, spared: Answer | None = None) -> None:
+        """A tag shows that all above it was a draft."""
+        for answer in [each for each in self._held if each is not spared]:
+            self._drop(answer, "a later tag shows that it was a draft")
+        self._sure, self._latest, self._waiting_size, self._unsure_size = None, None, 0, 0
+        warning = f"the records above this {tag} tag were drafts; --last leaves them out"
+        self.outlet.mark_drafts(line, warning)
+
+    def stop_waiting(self) -> None:
+        """Write the answers that wait only because they came late."""
+        if self._is_late:
+            self._is_late = False
+            for answer in [each for each in self._held if each.is_sure]:
+                self._write(answer)
+
+    def finish(self, is_answer_due: bool) -> None:
+        """`is_answer_due`: the text ends where the real answer was about to come."""
+        unsure = [answer for answer in self._held if not answer.is_sure]
+        if unsure and not (self._sure or is_answer_due):
+            self._use_doubtful(unsure)
+        alike = self._find_look_alikes(self._sure) if unsure and self._sure else set()
+        for answer in list(self._held):
+            if answer.is_sure or (answer in alike and self._settings.all):
+                self._write(answer)
+            else:
+                self._drop(answer, _LOOKS_ALIKE if answer in alike else None, answer in alike)
+
+    def _join(self, value: Value, answer: Answer) -> None:
+        value.answer, self._held[answer] = answer, None
+        answer.values.append(value)
+        if answer.is_going_out:
+            self._write(answer)
+
+    def _judge_content(self, value: Value) -> None:
+        """What a value holds, and what follows it, may change its rank."""
+        content, rank = value.content, value.rule.rank
+        is_wanted = self._settings.wants_values and value.quote.startswith('{"value":"')
+        if content and all(map(is_form, content)):
+            value.rule = ranks.FORM
+        elif rank == FAINT and value.words_follow and not is_wanted:
+            value.rule = ranks.NO_JSON
+        elif (rank == SURE and not content) or (rank == FAINT and value.answer_tag):
+            self._admit(value)
+        elif rank == SURE or (rank == FAINT and not content):
+            value.rule = ranks.ALL_EMPTY
+
+    def _admit(self, value: Value) -> None:
+        """A value's answer has turned out to be sure."""
+        settings, answer = self._settings, value.answer
+        if value.answer_tag > self._answer_tag:
+            self._answer_tag = value.answer_tag
+            self.drop_drafts(value.line, "answer", answer)
+        if value.source != "text":
+            self.stop_waiting()
+        elif settings.waits_if_late and not (self._has_had_answer or settings.waits_for_end):
+            self._is_late = answer.values[0].prose_before > MUCH_PROSE
+        if settings.last and self._sure:
+            self._drop(self._sure, "--last keeps only the last answer")
+        self._sure, answer.is_sure, self._has_had_answer = answer, True, True
+        # Under --all, what is held above may yet count, and must then come first.
+        if not (settings.waits_for_end or self._is_late or (settings.all and len(self._held) > 1)):
+            self._write(answer)
+
+    def _use_doubtful(self, unsure: list[Answer]) -> None:
+        rank_of = {answer: max(value.rule.rank for value in answer.values) for answer in unsure}
+        best = max(FAINT, *rank_of.values())
+        chosen = [answer for answer in unsure if rank_of[answer] == best]
+        if _cut_in(unsure[-1].values[-1]):  # What came before it may be only examples.
+            chosen = [answer for answer in unsure[-1:] if rank_of[answer] >= FAINT]
+        for answer in chosen[-1:] if self._settings.last else chosen:
+            if self._settings.strict and any(map(_is_mid_sentence, answer.values)):
+                self._drop(answer, _MID_SENTENCE, is_lost=True)
+            else:
+                answer.is_sure, self._sure = True, answer
+
+    def _find_look_alikes(self, last: Answer) -> set[Answer]:
+        """The unused answers that look like records, and so may be lost ones."""
+        values = [value for answer in self._held for value in answer.values]
+        records = [loads(line) for _, lines in self.outlet.written for line in lines]
+        records += [each for value in values if value.answer.is_sure for each in _objects(value)]
+        shapes = {frozenset(record) for record in records if record}
+        quoted_keys = {f'"{key}"' for shape in shapes for key in shape}
+        known = {canonical(each, None) for each in objects_in(records)}  # Parts may be quoted too.
+
+        def is_alike(value: Value) -> bool:
+            is_above, objects = value.answer.number < last.number, _objects(value)
+            # Above the answer, an empty or plain value is a form or a step. Below, a correction.
+            is_weak = value.is_plain or value.rule is ranks.ALL_EMPTY
+            if value.answer.is_sure or (is_above and (is_weak or self._settings.last)):
+                return False
+            if any(self._has_shape(each, shapes) for each in objects):
+                new = (each for each in objects if canonical(each, None) not in known)
+                return objects != records[-len(objects) :] if is_weak else any(True for _ in new)
+            damage = [each.text[:4096] for each in value.content if isinstance(each, Flaw)]
+            return any(key in text.replace("'", '"') for text in damage for key in quoted_keys)
+
+        return {value.answer for value in values if is_alike(value)}
+
+    def _has_shape(self, value: Object, shapes: set[frozenset[str]]) -> bool:
+        return any(shape <= value.keys() for shape in shapes) or self.sink.fits_schema(value)
+
+    def _write(self, answer: Answer) -> None:
+        answer.is_going_out, values, answer.values = True, answer.values, []
+        del self._held[answer]
+        for value in values:
+            self.outlet.begin(value)
+            findings, value.findings = value.findings, []
+            for finding in findings:
+                self.outlet.write(value, finding)
+
+    def _drop(self, answer: Answer, reason: str | None, is_lost: bool = False) -> None:
+        del self._held[answer]
+        for value in answer.values:
+            self._report(value, reason or value.rule.reason, is_lost)
+
+    def _report(self, value: Value, reason: str, is_lost: bool = False) -> None:
+        """A value that the reply ends inside fails it, even if it is no answer."""
+        if (cut := _cut_in(value)) and value.rule is not ranks.UNREAD:
+            self.outlet.write(value, cut)
+        else:
+            self.sink.take(
+                Flaw("dropped" if is_lost else "skipped", value.line, reason, value.quote)
+            )
+
+
+def _shows_answer(value: Value, finding: Finding) -> bool:
+    """Whether a finding shows that an answer is more than a form, or than one empty object."""
+    if not is_content(finding) or is_form(finding):
+        return False
+    is_first = finding is value.first and value is value.answer.values[0]
+    return not (is_first and isinstance(finding, Item) and is_empty(finding.value))
+
+
+def _objects(value: Value) -> list[Object]:
+    return [each.value for each in value.findings if isinstance(each, Item)]
+
+
+def _cut_in(value: Value) -> Flaw | None:
+    last = value.findings[-1] if value.findings else None
+    return last if isinstance(last, Flaw) and last.reason == CUT_OFF else None
+
+
+def _is_next_row(value: Value, above: Value) -> bool:
+    has_same_keys = (
+        value.first and above.first and value.first.value.keys() == above.first.value.keys()
+    )
+    return bool(has_same_keys) and not (value.words_follow or above.words_follow)
+
+
+def _is_mid_sentence(value: Value) -> bool:
+    return value.rule is ranks.IN_SENTENCE or (
+        value.rule is ranks.AFTER_LABEL and value.words_follow
+    )

@@ -1,0 +1,81 @@
+"""Reads the backslashes of a string. Each string is judged by itself.
+
+Models often forget to escape a backslash. JSON then reads `\\frac` as a form feed and `rac`, so
+even a valid string may need repair.
+"""
+
+import re
+
+from ..decoding import Pairs
+from .findings import Broken
+from .text import pattern
+
+# LaTeX commands that start like an escape, and may as well be one and a word. They count only in a
+# string that has shown other LaTeX, and the shortest only inside a formula.
+_LIKELY = r"""(?: [bf][a-z]+ | t(?:ext[a-z]*|anh?|au|op?) | r(?:ight|angle|vert|brace|brack|m)
+    | n(?:eq|mid|leq|geq|ewline|exists|parallel) )(?![A-Za-z])"""
+_SHORT = r"n(?:e|u|i|ot|eg)(?![A-Za-z])"
+# Those that are no word without their first letter, and any of the above that opens a formula.
+_SURE = rf"""(?: t(?:imes|heta|riangle[a-z]*|frac|binom|ilde|herefore) | text[a-z]*(?=\{{)
+    | f(?:rac|orall|box) | b(?:oxed|egin|inom|eta|mod|ullet|igcup|igcap|oldsymbol|ar(?=\{{))
+    | r(?:ight(?:arrow|(?=[)\]|\\.]))|ho|ceil|floor|Vert) | n(?:abla|otin|onumber|subseteq)
+    )(?![A-Za-z]) | (?<=\$\\)(?:{_LIKELY}|{_SHORT})(?=[$_^\\])"""
+_ESCAPING = r"\\(?<!\\\\)(?:\\\\)*"  # A backslash that is not itself escaped.
+# The first half of a surrogate pair with no second, or the second with no first.
+_HALF_PAIR = r"u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|(?<!(?<!\\)\\u[dD][89abAB]..\\u[dD])[c-fC-F])"
+HALF_PAIR = pattern(_ESCAPING + _HALF_PAIR)
+# Valid JSON needs no repair unless it has one of those, or a folder on a drive, as in `C:\temp`.
+SUSPECT = pattern(rf"(?x){_ESCAPING}(?:{_HALF_PAIR}|{_SURE}|(?<=\b[C-Z]:\\)[bfnrt])")
+
+_ESCAPE = pattern(r"(?s)\\(u[0-9a-fA-F]{4}|.)")  # Its code is `u` and four digits, or a character.
+_MEANINGS = dict(zip("\"'\\/bfnrt", "\"'\\/\b\f\n\r\t", strict=True))
+# An escape of Python's or C's. Keeping its backslash would be as wrong as dropping it.
+_FOREIGN = pattern(r"x[0-9a-fA-F]{2}|U[0-9a-fA-F]{8}|\n")
+_HAS_SURE_COMMAND = pattern(rf"(?x){_ESCAPING}(?:{_SURE})")
+_COMMAND = pattern(rf"(?x){_SURE}|{_LIKELY}|(?P<short>{_SHORT})")
+# What opens or closes a formula: `\(`, `\[` and their closers, or a `$` that is no price.
+_FORMULA_MARK = pattern(r"\\[()\[\]]|(?<!\\)\$\$?(?!\d)")
+# A Windows path: a drive, a variable or dots, and then folders, whose names may go on with
+# capitalised words as `Program Files` does. With no such start, it must end in an extension.
+_PATH = pattern(r"""(?x) (?: \b[A-Za-z]: | %\w{1,40}% | (?<!\S)\.\.? )
+    (?: \\[\w$~(){}.-]{0,80}[\w$~)}] (?:[ ][A-Z(\d][\w().-]{0,40}){0,3} ){1,40}
+  | (?<![\w\\]) \w{1,80} (?:\\[\w-]{1,80}){1,40} \.[A-Za-z]\w{0,3}\b""")
+# A path whose separators all pass for escapes may be only a label above some lines, as `A:` is.
+# So it needs an extension, or two separators that aren't both `\n`, or to be the whole string.
+_VALID_PATH = pattern(r"""(?x)
+    \b[C-Z]: (?= [\w.\\-]{0,200} (?:\\[bfrt][\w.-]*\\ | \\[\w.-]*\\[bfrt] | \.[A-Za-z]\w{0,3}\b) )
+    (?:\\[\w.-]{1,80}){1,40} | \A[C-Z]:\\[bfrt][\w.-]{1,80}\Z""")
+
+
+def unescape(body: str) -> tuple[str, bool]:
+    """A string's value, and whether that took a repair."""
+    codes = {code for code in _ESCAPE.findall(body) if len(code) == 1}
+    has_bad_escape = not codes <= {*_MEANINGS, "_"}
+    is_latex = has_bad_escape or bool(_HAS_SURE_COMMAND.search(body))
+    paths = (_PATH if has_bad_escape else _VALID_PATH).finditer(body)
+    in_paths = {at for path in paths for at in range(*path.span())}
+    is_repaired = not codes.isdisjoint("'_")
+
+    def meaning(escape: re.Match[str]) -> str:
+        nonlocal is_repaired
+        code, at = escape[1], escape.start(1)
+        if at not in in_paths:
+            if _FOREIGN.match(body, at):
+                raise Broken("a bad escape in a string")
+            if len(code) == 5:
+                return chr(int(code[1:], 16))
+            if code == "_" and not (is_latex or "$" in body):  # It is Markdown's escape.
+                return code
+            if code in _MEANINGS and not (is_latex and _is_command(body, at)):
+                return _MEANINGS[code]
+        is_repaired = True
+        return escape[0]
+
+    return Pairs().join(_ESCAPE.sub(meaning, body), final=True), is_repaired
+
+
+def _is_command(body: str, at: int) -> bool:
+    if not (command := _COMMAND.match(body, at)) or not command["short"]:
+        return bool(command)
+    marks = _FORMULA_MARK.findall(body, max(0, at - 400), at)
+    return marks[-1:] in (["\\("], ["\\["]) or sum("$" in mark for mark in marks) % 2 == 1

@@ -1,1 +1,0 @@
-"""Scanners of JSON text. They depend on nothing else in spark but `jsonio`."""
