@@ -11,6 +11,7 @@ from .core.verdict import unreadable
 from .errors import SparkError, in_python
 from .events import End, Event, Problem, T
 from .jsonio import Object
+from .one_value import read_one_value
 from .options import Options
 from .parser import Parser
 from .streaming import events_of, outcome_of
@@ -81,6 +82,8 @@ class Extractor(Generic[T]):
 
     def __call__(self, reply: object) -> Result[T]:
         """Takes what `extract` takes, NaN or pandas' NA. A bad reply gives a failed result."""
+        if isinstance(reply, str) and (found := read_one_value(reply, self._options)):
+            return Result(found[1], [], found[2])
         is_nan = (isinstance(reply, float) and reply != reply) or type(reply).__name__ == "NAType"
         events = read_whole(Parser.with_options(self._options), None if is_nan else reply)
         return Result(*outcome_of(events))

@@ -179,6 +179,13 @@ class Options:
             allows_rivals=not self.extract or self.all or self.unique or self.one or bool(self.key),
         )
 
+    @cached_property
+    def takes_one_value(self) -> bool:
+        """Whether a reply that is one valid value gives just that, with nothing added."""
+        has_labels = self.filename is not None or self.with_turn or self.key
+        is_text = self.extract and self.from_ in ("auto", "text")
+        return is_text and not (has_labels or self.items or self.tool)
+
     @property
     def aliases(self) -> dict[str, list[Sequence[str | int]]]:
         """The schema's. A validated record has only one name for each field."""

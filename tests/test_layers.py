@@ -15,7 +15,7 @@ LAYERS = """
     options
     core
     typed
-    parser prompt
+    one_value parser prompt
     streaming
     extractor
     sinks

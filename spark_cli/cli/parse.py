@@ -155,6 +155,7 @@ def _read_replies(
                 tables,
                 rejected,
                 chunk_size=chunk_size,
+                wants_events=output in ("events", "sse"),
                 is_logged=log is not None,
                 quiet=quiet,
             ).read

@@ -8,6 +8,7 @@ from ..events import Counts, End, Event, Record, Start, unique_turn_name
 from ..extractor import read_whole
 from ..jsonio import dumps
 from ..labels import Labels
+from ..one_value import read_one_value
 from ..options import Options
 from ..parser import Parser
 from ..sinks.rejects import Rejects
@@ -27,6 +28,7 @@ class RowReader:
         rejects: Rejects | None,
         *,
         chunk_size: int | None,
+        wants_events: bool,
         is_logged: bool,
         quiet: bool,
     ) -> None:
@@ -36,6 +38,8 @@ class RowReader:
         self._field = tables.fields[0]
         self._rejects = rejects
         self._chunk_size = chunk_size
+        self._is_in_full = wants_events or bool(chunk_size)
+        """No reply takes the fast path, which has no prose or line numbers."""
         self._is_logged = is_logged
         self._clashes = Clashes(run.view.note, quiet)
         self._events: list[Event] = []
@@ -103,6 +107,12 @@ class RowReader:
                 return [], failed("error", error)
             is_body = isinstance(reply, dict) and options.envelope_name(reply)
             reply = reply if is_body else dumps(reply).decode()
+        may_be_quick = isinstance(reply, str) and not (self._is_in_full or labels.own)
+        if may_be_quick and (found := read_one_value(reply, options)):
+            rows = map(labels.put_on, found[0])
+            self._events += (records := [Record(row, dumps(row, size), row) for row in rows])
+            return records, found[2]
+        labels.size = size
         parser = Parser.with_options(options)
         parser.label(labels)
         parser.name_turn = lambda: turn

@@ -21,16 +21,15 @@ _INSIDE_MORE = pattern(r"""(?:[\[{(=]|["']\s*:|["}\]]\s*,)\s*\Z""")
 
 def read_last_value(reasoning: str, last_line: int, settings: Settings, chooser: Chooser) -> bool:
     """Returns whether there is one. It must be valid, and is as doubtful as one in a sentence."""
-    text = Text(reasoning)
-    while found := _START.search(reasoning, text.pos):
-        text.pos = start = found.start()
-        whole = decode(text, settings._replace(repair=False))
-        text.pos = whole[1] if whole else start + 1
-        if whole and _AFTER.fullmatch(reasoning, text.pos):
-            if _INSIDE_MORE.search(text.window[max(0, start - 200) : start]):
+    pos, as_written = 0, settings._replace(repair=False)
+    while found := _START.search(reasoning, pos):
+        whole = decode(reasoning, start := found.start(), as_written)
+        pos = whole[1] if whole else start + 1
+        if whole and _AFTER.fullmatch(reasoning, pos):
+            if _INSIDE_MORE.search(reasoning[max(0, start - 200) : start]):
                 return False
             line = max(1, last_line - reasoning.count("\n", start))
-            value, text = Value(IN_SENTENCE, line), Text(reasoning[start : text.pos], line)
+            value, text = Value(IN_SENTENCE, line), Text(reasoning[start:pos], line)
             chooser.begin(value)
             chooser.take(
                 value, Flaw("repaired", line, "the answer was left in the reasoning", text.window)

@@ -61,18 +61,20 @@ def is_content(finding: Finding) -> TypeGuard[Item | Flaw]:
 def is_form(finding: Item | Flaw) -> bool:
     """Whether its values are all placeholders. Those of a damaged form may have no quotes."""
     if isinstance(finding, Item):
-        return _is_placeholder(finding.value)
+        return is_placeholder(finding.value)
     text = finding.text[:4096].strip(", \n")
     quoted = _BARE_PLACEHOLDER.sub(lambda found: found[1] or '"..."', text)
-    return quoted != text and _is_placeholder(container_in(quoted))
+    return quoted != text and is_placeholder(container_in(quoted))
 
 
-def _is_placeholder(value: Any) -> bool:
-    if type(value) is dict:
-        value = [] if value.keys() == {"type"} else list(value.values())  # That is a schema.
-    if type(value) is list:
-        return bool(value) and all(map(_is_placeholder, value))
-    return type(value) is str and bool(_PLACEHOLDER.fullmatch(value))
+def is_placeholder(value: Any) -> bool:
+    if type(value) is str:
+        return bool(_PLACEHOLDER.fullmatch(value))
+    if type(value) is dict:  # One with only a `type` is a schema.
+        value = () if len(value) == 1 and "type" in value else value.values()
+    elif type(value) is not list:
+        return False
+    return bool(value) and all(map(is_placeholder, value))
 
 
 def is_empty(value: Any) -> bool:

@@ -98,10 +98,13 @@ class Chooser:
 
     def finish(self, is_answer_due: bool) -> None:
         """`is_answer_due`: the text ends where the real answer was about to come."""
+        if not self._held:
+            return
         unsure = [answer for answer in self._held if not answer.is_sure]
         if unsure and not (self._sure or is_answer_due):
             self._use_doubtful(unsure)
-        alike = self._find_look_alikes(self._sure) if unsure and self._sure else set()
+        has_unused = any(not answer.is_sure for answer in unsure)
+        alike = self._find_look_alikes(self._sure) if has_unused and self._sure else set()
         for answer in list(self._held):
             if answer.is_sure or (answer in alike and self._settings.all):
                 self._write(answer)

@@ -96,7 +96,9 @@ class Damage:
     def _ends_with_line(self) -> Waits[bool]:
         """Look at the next line. If it is a part of the value, go there."""
         text = self._text
-        if self._setting == "block" and not (self.open or self._is_flat is not None or self._last == ","):
+        if self._setting == "block" and not (
+            self.open or self._is_flat is not None or self._last == ","
+        ):
             return True  # A bad line is reported at once.
         below = yield from text.peek(_BELOW)
         gap, start, self.next = below["gap"], below["start"], below["start"][:1]

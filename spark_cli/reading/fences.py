@@ -10,9 +10,7 @@ from .text import Text, Waits, pattern
 _JSON_NAMES = ("json", "jsonl", "ndjson", "jsonc", "json5", "spark")
 _TEXT_NAMES = ("", "text", "txt", "plain", "plaintext", "markdown", "md", "output")
 # A run, the word after it, and any blanks. The next character shows whether more is on the line.
-_RUN = (
-    r"(?x) (?P<marker>`{1,80}|~{1,80}) [ \t]{0,8} (?P<name>[^\s`{\[<]{1,40})? (?P<gap>[^\S\n]{0,80})"
-)
+_RUN = r"(?x) (?P<marker>`{1,80}|~{1,80}) [ \t]{0,8} (?P<name>[^\s`{\[<]{1,40})? (?P<gap>[^\S\n]{0,80})"
 _FENCE = pattern(_RUN)
 # The same, and the rest of the line unless JSON starts there. If there is no name, it goes on to
 # the lines below, which may have the name after all, and the start of an object.
@@ -65,7 +63,9 @@ def fence_at(
         name, end = below, found.end("below")
     # A model that has lost count of its fences opens a new one where CommonMark sees a nested one.
     may_be_lost = fence and (not fence.name or (fence.kind == "code" and name in settings.fences))
-    is_lost = fence and (fence.kind in ("block", "json") or (may_be_lost and marker == fence.marker))
+    is_lost = fence and (
+        fence.kind in ("block", "json") or (may_be_lost and marker == fence.marker)
+    )
     outer = fence.outer if fence and (is_lost or fence.outer) else fence
     new = Fence(marker, name, text.indent, text.start + end, outer)
     if (name in settings.fences and not outer) or (fence and fence.kind == "block"):

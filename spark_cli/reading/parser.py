@@ -27,9 +27,9 @@ _QUOTE_NAMES = {"'": "single quotes", '"""': "triple quotes", '<|"|>': "Gemma's 
 _BARE_KEY = pattern(r"(?:[^\W\d]|\$)?[\w$-]{0,256}")
 
 
-def decode(text: Text, settings: Settings, depth: int = 0) -> tuple[Any, int] | None:
-    """The value that starts here, and its end, if it is whole, valid and needs no repair."""
-    window, pos, levels = text.window, text.pos, MAX_DEPTH - depth
+def decode(window: str, pos: int, settings: Settings, depth: int = 0) -> tuple[Any, int] | None:
+    """The value at `pos`, and its end, if it is whole, valid and needs no repair."""
+    levels = MAX_DEPTH - depth
     try:
         value, end = (scan_data if settings.is_data else scan_answer)(window, pos)
     except (ValueError, StopIteration, RecursionError, ArithmeticError):
@@ -80,7 +80,7 @@ class Parser:
             # A long value is first only measured, so that one past the limit takes little memory.
             value = yield from self._read(read_list, NO_LIMIT if read_list else LONG_TEXT)
             if not read_list and LONG_TEXT < text.offset - self.start <= MAX_BYTES:
-                if not (whole := decode(Text(text.since(self.start)), settings)):
+                if not (whole := decode(text.since(self.start), 0, settings)):
                     text.rewind(self.start)
                 value = whole[0] if whole else (yield from self._read(None, NO_LIMIT))
             if text.offset > text.limit:
@@ -112,7 +112,9 @@ class Parser:
             elif read_list and is_on_path and char == "[" and len(keys) == len(path):
                 yield from read_list()
                 value = []
-            elif may_decode and (whole := decode(text, self._settings, len(opened))):
+            elif may_decode and (
+                whole := decode(text.window, text.pos, self._settings, len(opened))
+            ):
                 value, text.pos = whole
             elif len(opened) == MAX_DEPTH:
                 raise Broken(f"nested deeper than {MAX_DEPTH} levels")

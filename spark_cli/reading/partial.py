@@ -44,7 +44,9 @@ class Preview:
             with suppress(Broken):
                 value = unescaped(body[: unsure and unsure.start(1)], not repair, self._settings)[0]
         is_growing = value is not None and not text.window.startswith('"', text.pos)
-        path = None if not is_growing else [len(each) if key is None else key for each, key in steps]
+        path = (
+            None if not is_growing else [len(each) if key is None else key for each, key in steps]
+        )
         for container, key in reversed(steps):
             if value is None:
                 value = container

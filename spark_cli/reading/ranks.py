@@ -69,7 +69,10 @@ class Place:
 
 
 def has_words(text: str) -> bool:
-    return bool(text.strip()) and any(found[1] for found in _WORD.finditer(text))
+    found = _WORD.search(text)
+    while found and not found[1]:
+        found = _WORD.search(text, found.end())
+    return found is not None
 
 
 def rule_for(at: Place, start: re.Match[str], is_in_code: bool, wants_values: bool) -> Rule:

@@ -200,7 +200,12 @@ class Scanner:
             self._latest = None
             text.release()
             return
-        is_run = is_hidden and value.answer.is_going_out and not place.is_list and self._lines.take_valid_lines()
+        is_run = (
+            is_hidden
+            and value.answer.is_going_out
+            and not place.is_list
+            and self._lines.take_valid_lines()
+        )
         if self.fence:
             self.fence.count += 1 + is_run
         rest = (yield from text.peek(REST_OF_LINE))[0]

@@ -46,7 +46,8 @@ class Values:
 
     def decode(self) -> tuple[Any, int] | None:
         text = self.text
-        return decode(text, self.settings) if text.start + text.pos >= self.reread_to else None
+        is_reread = text.start + text.pos < self.reread_to
+        return None if is_reread else decode(text.window, text.pos, self.settings)
 
     def read(self, is_element: bool, path: tuple[str, ...] = ()) -> Waits[None]:
         """`path` leads to the records inside the value."""

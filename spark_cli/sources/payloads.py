@@ -33,7 +33,7 @@ class Payload(NamedTuple):
 
 def read_document(text: Text) -> Waits[Any]:
     """The valid value that starts here. The caller keeps the text. Raises `Broken`."""
-    if whole := decode(text, _DATA):
+    if whole := decode(text.window, text.pos, _DATA):
         value, text.pos = whole
         return value
     return (yield from Parser(text, _DATA).read())
@@ -88,19 +88,17 @@ class PayloadReader:
     def _take_whole_events(self) -> None:
         """Fast path: events that have wholly arrived, each with one line of JSON and no error."""
         text, window = self._text, self._text.window
-        while event := _EVENT_START.match(window, start := text.pos):
-            text.pos = event.end()
-            whole = decode(text, _DATA)
+        while event := _EVENT_START.match(window, text.pos):
+            whole = decode(window, event.end(), _DATA)
             if (
-                not whole
-                or whole[1] != window.find("\n", text.pos)
-                or window[whole[1] + 1 : whole[1] + 2] != "\n"
+                not (whole and window.startswith("\n\n", end := whole[1]))
+                or window.find("\n", event.end()) != end
             ):
-                text.pos = start
                 return
+            text.pos = end
             self._is_lost, self._sent_early = False, None
             self._take(Payload("json", whole[0], text.line))
-            text.pos = whole[1] + 2
+            text.pos += 2
 
     def _document(self) -> Waits[None]:
         text = self._text
@@ -183,7 +181,7 @@ class PayloadReader:
 def _parse(data: str, kind: Literal["json", "error"], line: int) -> Payload:
     if (data := data.strip()) == "[DONE]":
         return Payload("sentinel", None, line)
-    if (whole := decode(Text(data), _DATA)) and whole[1] == len(data):
+    if (whole := decode(data, 0, _DATA)) and whole[1] == len(data):
         return Payload(kind, whole[0], line)
     if kind == "error":
         return Payload("error", excerpt(data), line)
