@@ -67,13 +67,13 @@ def damaged(rng, text):
 
 
 def outcomes(count, setting, indent, seed=0):
-    """Each reply, with `exact`, `reported`, or else `silent`: wrong with exit 0 and no warning."""
+    """Each reply, with `exact`, `reported`, or else `silent`: wrong with exit 0."""
     rng = random.Random(seed)
     for _ in range(count):
         records, text = answer(rng, indent)
         reply = rng.choice(SETTINGS[setting]) % damaged(rng, text)
         result = feed([reply], extract=True)
-        is_reported = result.end.exit_code or result.end.counts.warnings
+        is_reported = result.end.exit_code
         is_exact = result.records == records and not result.end.exit_code
         yield reply, "exact" if is_exact else "reported" if is_reported else "silent"
 

@@ -70,10 +70,8 @@ def _edits(
         return
     head, rest = text[:at].rstrip(), text[at:]
     if rest or (has_ended and not head.endswith((",", "{", "["))):
-        yield (
-            "a missing closer",
-            f"{head.removesuffix(',')}\n{closer}{',' * head.endswith(',')}{rest}",
-        )
+        comma = "," if head.endswith(",") else ""
+        yield "a missing closer", f"{head.removesuffix(',')}\n{closer}{comma}{rest}"
 
 
 def _could_close_earlier(container: Any) -> bool:

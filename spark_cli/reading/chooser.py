@@ -3,6 +3,7 @@
 The scanner announces each value with `begin`, gives its findings to `take`, and calls `end`.
 """
 
+from ..events import ProblemKind
 from ..jsonio import MAX_BYTES, Object, canonical, loads, objects_in
 from . import ranks
 from .answers import Answer, Value, is_content, is_empty, is_form
@@ -98,8 +99,6 @@ class Chooser:
 
     def finish(self, is_answer_due: bool) -> None:
         """`is_answer_due`: the text ends where the real answer was about to come."""
-        if not self._held:
-            return
         unsure = [answer for answer in self._held if not answer.is_sure]
         if unsure and not (self._sure or is_answer_due):
             self._use_doubtful(unsure)
@@ -108,8 +107,10 @@ class Chooser:
         for answer in list(self._held):
             if answer.is_sure or (answer in alike and self._settings.all):
                 self._write(answer)
+            elif answer in alike:
+                self._drop(answer, _LOOKS_ALIKE, "dropped")
             else:
-                self._drop(answer, _LOOKS_ALIKE if answer in alike else None, answer in alike)
+                self._drop(answer)
 
     def _join(self, value: Value, answer: Answer) -> None:
         value.answer, self._held[answer] = answer, None
@@ -155,7 +156,7 @@ class Chooser:
             chosen = [answer for answer in unsure[-1:] if rank_of[answer] >= FAINT]
         for answer in chosen[-1:] if self._settings.last else chosen:
             if self._settings.strict and any(map(_is_mid_sentence, answer.values)):
-                self._drop(answer, _MID_SENTENCE, is_lost=True)
+                self._drop(answer, _MID_SENTENCE, "dropped")
             else:
                 answer.is_sure, self._sure = True, answer
 
@@ -174,16 +175,14 @@ class Chooser:
             is_weak = value.is_plain or value.rule is ranks.ALL_EMPTY
             if value.answer.is_sure or (is_above and (is_weak or self._settings.last)):
                 return False
-            if any(self._has_shape(each, shapes) for each in objects):
-                new = (each for each in objects if canonical(each, None) not in known)
-                return objects != records[-len(objects) :] if is_weak else any(True for _ in new)
+            has_keys = any(shape <= each.keys() for each in objects for shape in shapes)
+            if has_keys or any(map(self.sink.fits_schema, objects)):
+                is_new = any(canonical(each, None) not in known for each in objects)
+                return objects != records[-len(objects) :] if is_weak else is_new
             damage = [each.text[:4096] for each in value.content if isinstance(each, Flaw)]
             return any(key in text.replace("'", '"') for text in damage for key in quoted_keys)
 
         return {value.answer for value in values if is_alike(value)}
-
-    def _has_shape(self, value: Object, shapes: set[frozenset[str]]) -> bool:
-        return any(shape <= value.keys() for shape in shapes) or self.sink.fits_schema(value)
 
     def _write(self, answer: Answer) -> None:
         answer.is_going_out, values, answer.values = True, answer.values, []
@@ -194,19 +193,17 @@ class Chooser:
             for finding in findings:
                 self.outlet.write(value, finding)
 
-    def _drop(self, answer: Answer, reason: str | None, is_lost: bool = False) -> None:
+    def _drop(self, answer: Answer, reason: str = "", kind: ProblemKind = "skipped") -> None:
         del self._held[answer]
         for value in answer.values:
-            self._report(value, reason or value.rule.reason, is_lost)
+            self._report(value, reason or value.rule.reason, kind)
 
-    def _report(self, value: Value, reason: str, is_lost: bool = False) -> None:
+    def _report(self, value: Value, reason: str, kind: ProblemKind = "skipped") -> None:
         """A value that the reply ends inside fails it, even if it is no answer."""
         if (cut := _cut_in(value)) and value.rule is not ranks.UNREAD:
             self.outlet.write(value, cut)
         else:
-            self.sink.take(
-                Flaw("dropped" if is_lost else "skipped", value.line, reason, value.quote)
-            )
+            self.sink.take(Flaw(kind, value.line, reason, value.quote))
 
 
 def _shows_answer(value: Value, finding: Finding) -> bool:
@@ -227,13 +224,10 @@ def _cut_in(value: Value) -> Flaw | None:
 
 
 def _is_next_row(value: Value, above: Value) -> bool:
-    has_same_keys = (
-        value.first and above.first and value.first.value.keys() == above.first.value.keys()
-    )
-    return bool(has_same_keys) and not (value.words_follow or above.words_follow)
+    keys = [each.first and each.first.value.keys() for each in (value, above)]
+    return bool(keys[0]) and keys[0] == keys[1] and not (value.words_follow or above.words_follow)
 
 
 def _is_mid_sentence(value: Value) -> bool:
-    return value.rule is ranks.IN_SENTENCE or (
-        value.rule is ranks.AFTER_LABEL and value.words_follow
-    )
+    is_between_words = value.rule is ranks.AFTER_LABEL and value.words_follow
+    return is_between_words or value.rule is ranks.IN_SENTENCE

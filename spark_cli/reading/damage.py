@@ -95,15 +95,13 @@ class Damage:
 
     def _ends_with_line(self) -> Waits[bool]:
         """Look at the next line. If it is a part of the value, go there."""
-        text = self._text
-        if self._setting == "block" and not (
-            self.open or self._is_flat is not None or self._last == ","
-        ):
+        text, is_first_line = self._text, self._is_flat is None
+        if self._setting == "block" and is_first_line and not (self.open or self._last == ","):
             return True  # A bad line is reported at once.
         below = yield from text.peek(_BELOW)
         gap, start, self.next = below["gap"], below["start"], below["start"][:1]
         indent, was_parsed = len(gap) - gap.rfind("\n") - 1, text.offset + len(gap) < self._fault
-        if self._is_flat is None:
+        if is_first_line:
             self._is_flat = self._last in "{[" and indent <= self.indent
         if start.startswith(("```", "~~~")):  # One that opens inside a string is a part of it.
             opens = not self._is_in_fence and was_parsed and (start[3:] or self._setting == "prose")

@@ -11,15 +11,14 @@ from .findings import Broken
 from .text import pattern
 
 # LaTeX commands that start like an escape, and may as well be one and a word. They count only in a
-# string that has shown other LaTeX, and the shortest only inside a formula.
+# string that has shown other LaTeX, and the shortest only after a blank or an opener.
 _LIKELY = r"""(?: [bf][a-z]+ | t(?:ext[a-z]*|anh?|au|op?) | r(?:ight|angle|vert|brace|brack|m)
-    | n(?:eq|mid|leq|geq|ewline|exists|parallel) )(?![A-Za-z])"""
-_SHORT = r"n(?:e|u|i|ot|eg)(?![A-Za-z])"
+    | n(?:eq|mid|leq|geq|ewline|exists|parallel) | (?<=[ $({=]\\)n(?:e|u|i|ot|eg) )(?![A-Za-z])"""
 # Those that are no word without their first letter, and any of the above that opens a formula.
 _SURE = rf"""(?: t(?:imes|heta|riangle[a-z]*|frac|binom|ilde|herefore) | text[a-z]*(?=\{{)
     | f(?:rac|orall|box) | b(?:oxed|egin|inom|eta|mod|ullet|igcup|igcap|oldsymbol|ar(?=\{{))
     | r(?:ight(?:arrow|(?=[)\]|\\.]))|ho|ceil|floor|Vert) | n(?:abla|otin|onumber|subseteq)
-    )(?![A-Za-z]) | (?<=\$\\)(?:{_LIKELY}|{_SHORT})(?=[$_^\\])"""
+    )(?![A-Za-z]) | (?<=\$\\){_LIKELY}(?=[$_^\\])"""
 _ESCAPING = r"\\(?<!\\\\)(?:\\\\)*"  # A backslash that is not itself escaped.
 # The first half of a surrogate pair with no second, or the second with no first.
 _HALF_PAIR = r"u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|(?<!(?<!\\)\\u[dD][89abAB]..\\u[dD])[c-fC-F])"
@@ -32,9 +31,7 @@ _MEANINGS = dict(zip("\"'\\/bfnrt", "\"'\\/\b\f\n\r\t", strict=True))
 # An escape of Python's or C's. Keeping its backslash would be as wrong as dropping it.
 _FOREIGN = pattern(r"x[0-9a-fA-F]{2}|U[0-9a-fA-F]{8}|\n")
 _HAS_SURE_COMMAND = pattern(rf"(?x){_ESCAPING}(?:{_SURE})")
-_COMMAND = pattern(rf"(?x){_SURE}|{_LIKELY}|(?P<short>{_SHORT})")
-# What opens or closes a formula: `\(`, `\[` and their closers, or a `$` that is no price.
-_FORMULA_MARK = pattern(r"\\[()\[\]]|(?<!\\)\$\$?(?!\d)")
+_COMMAND = pattern(rf"(?x){_SURE}|{_LIKELY}")
 # A Windows path: a drive, a variable or dots, and then folders, whose names may go on with
 # capitalised words as `Program Files` does. With no such start, it must end in an extension.
 _PATH = pattern(r"""(?x) (?: \b[A-Za-z]: | %\w{1,40}% | (?<!\S)\.\.? )
@@ -66,16 +63,9 @@ def unescape(body: str) -> tuple[str, bool]:
                 return chr(int(code[1:], 16))
             if code == "_" and not (is_latex or "$" in body):  # It is Markdown's escape.
                 return code
-            if code in _MEANINGS and not (is_latex and _is_command(body, at)):
+            if code in _MEANINGS and not (is_latex and _COMMAND.match(body, at)):
                 return _MEANINGS[code]
         is_repaired = True
         return escape[0]
 
     return Pairs().join(_ESCAPE.sub(meaning, body), final=True), is_repaired
-
-
-def _is_command(body: str, at: int) -> bool:
-    if not (command := _COMMAND.match(body, at)) or not command["short"]:
-        return bool(command)
-    marks = _FORMULA_MARK.findall(body, max(0, at - 400), at)
-    return marks[-1:] in (["\\("], ["\\["]) or sum("$" in mark for mark in marks) % 2 == 1

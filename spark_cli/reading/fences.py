@@ -10,7 +10,8 @@ from .text import Text, Waits, pattern
 _JSON_NAMES = ("json", "jsonl", "ndjson", "jsonc", "json5", "spark")
 _TEXT_NAMES = ("", "text", "txt", "plain", "plaintext", "markdown", "md", "output")
 # A run, the word after it, and any blanks. The next character shows whether more is on the line.
-_RUN = r"(?x) (?P<marker>`{1,80}|~{1,80}) [ \t]{0,8} (?P<name>[^\s`{\[<]{1,40})? (?P<gap>[^\S\n]{0,80})"
+_RUN = r"(?x)(?P<marker>`{1,80}|~{1,80}) [ \t]{0,8} (?P<name>[^\s`{\[<]{1,40})?"
+_RUN += r"(?P<gap>[^\S\n]{0,80})"
 _FENCE = pattern(_RUN)
 # The same, and the rest of the line unless JSON starts there. If there is no name, it goes on to
 # the lines below, which may have the name after all, and the start of an object.
@@ -40,14 +41,15 @@ def fence_at(
     marker, word, following = found["marker"], found["name"] or "", text.after(found)
     name, before, json_names = word.lower(), text.line_before(), _JSON_NAMES + settings.fences
     is_json, unchanged = name in json_names, (fence, len(marker))
+    holds_json = fence is not None and fence.kind in ("block", "json")
     is_opener = following in "\n{[" if is_json else following in "\n" and word.islower()
     if len(marker) < 3 or (fence and fence.kind == "block" and is_opener and not is_json):
         return unchanged
     if fence and not is_opener:
         # In code, a closer must stand clear of the text, and not be indented with it.
         is_clear = text.indent < fence.indent + 4 and (following in "\n<" or not has_words(before))
-        closes = marker.startswith(fence.marker) and (is_clear or fence.kind in ("block", "json"))
-        return (fence.outer, len(marker)) if closes else unchanged
+        closes = marker.startswith(fence.marker) and (is_clear or holds_json)
+        return fence.outer if closes else fence, len(marker)
     if before.count(marker) % 2:  # It ends some inline code.
         return unchanged
     if has_words(before):  # After words, an opener must end its line or be followed by JSON.
@@ -63,21 +65,15 @@ def fence_at(
         name, end = below, found.end("below")
     # A model that has lost count of its fences opens a new one where CommonMark sees a nested one.
     may_be_lost = fence and (not fence.name or (fence.kind == "code" and name in settings.fences))
-    is_lost = fence and (
-        fence.kind in ("block", "json") or (may_be_lost and marker == fence.marker)
-    )
+    is_lost = holds_json or (fence and may_be_lost and marker == fence.marker)
     outer = fence.outer if fence and (is_lost or fence.outer) else fence
     new = Fence(marker, name, text.indent, text.start + end, outer)
     if (name in settings.fences and not outer) or (fence and fence.kind == "block"):
         new.kind, new.is_read = "block", True
     elif not (outer and outer.kind == "code"):
         has_object = found["object"] and not below and text.after(found) in ('"', "'")
-        new.kind = (
-            "json"
-            if name in json_names or has_object
-            else "text"
-            if name in _TEXT_NAMES
-            else "code"
-        )
-        new.is_read = new.kind == "json" and settings.anywhere
+        if name in json_names or has_object:
+            new.kind, new.is_read = "json", settings.anywhere
+        elif name in _TEXT_NAMES:
+            new.kind = "text"
     return new, end - text.pos

@@ -3,8 +3,8 @@
 Each goes out when it closes, and a broken one costs only itself. The commas are not checked.
 """
 
-from ..jsonio import MAX_BYTES, dumps
-from .findings import CUT_OFF, LEFT_OVER, NEVER_CLOSED, Broken, Item
+from ..jsonio import MAX_BYTES
+from .findings import CUT_OFF, LEFT_OVER, NEVER_CLOSED, Broken
 from .parser import Parser, skip_gap
 from .text import Waits, pattern
 from .values import OnlyProse, Values
@@ -81,22 +81,10 @@ def _elements(values: Values, closer: str, outer: Parser | None) -> Waits[None]:
             if last != ",":
                 values.malformed(text.line, LEFT_OVER, char)
             text.pos += 1
-        elif char != "{" or path or not _take_valid_objects(values):
+        else:
+            if char == "{" and not path:
+                values.take_run(_NEXT_OBJECT, is_element=True)
             yield from values.read(True, path or ())
-
-
-def _take_valid_objects(values: Values) -> bool:
-    """What `Values.read` would do for each whole object, for as long as commas part them."""
-    text, window, end = values.text, values.text.window, None
-    while whole := values.decode():
-        source, end = window[text.pos : whole[1]], whole[1]
-        json = dumps(whole[0], len(source)) if "\n" in source else source.encode()
-        values.take(Item(whole[0], text.line, json, True))
-        if not (comma := _NEXT_OBJECT.match(window, end)):
-            break
-        text.pos = comma.end()
-    text.pos = end or text.pos
-    return end is not None
 
 
 def _leave_open(values: Values, line: int, may_mend: bool) -> None:

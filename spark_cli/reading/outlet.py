@@ -17,9 +17,7 @@ class Sink(Protocol):
     counts: Counts
 
     def take(self, finding: Finding, tool: str | None = None, in_text: bool = False) -> None: ...
-
     def wants_only_text(self, values: list[Object], in_text: bool) -> bool: ...
-
     def fits_schema(self, value: Object) -> bool: ...
 
 

@@ -10,9 +10,10 @@ from typing import Any
 
 from ..decoding import Pairs
 from ..jsonio import LONG_TEXT, MAX_BYTES, MAX_DEPTH, canonical, is_shallow, scan_answer, scan_data
-from . import findings, quotes
+from . import findings
 from .escapes import HALF_PAIR, SUSPECT, unescape
 from .findings import CUT_OFF, NEVER_CLOSED, Broken, Settings
+from .quotes import CLOSERS, QUOTE, is_closing, skip_loose_string, skip_valid_string
 from .scalars import read_scalar
 from .text import BLANKS, LOST, NO_LIMIT, PastLimit, Text, Waits, pattern
 
@@ -21,8 +22,6 @@ _MOST_TRIES = 8  # Below so many levels the C decoder is not tried, since each f
 # A comment, or the start of one. A `/* */` has `end` once it is whole, and holds no fence.
 _COMMENT = pattern(rf"""(?x) (?: (?P<line> (?://|\#[ \t]) [^\n{LOST}]{{0,4096}} )
     | /\* (?:[^*`{LOST}]|\*(?!/)|`(?!`)){{0,4096}} (?P<end>\*/)? | [/\#] )?""")
-# A whole string with no escapes, in either kind of quotes, before punctuation that may follow one.
-_SIMPLE_STRING = pattern(r"""("[^"\\\x00-\x1f]*"|'[^'\\\x00-\x1f]*')(?=[:}\]\n]|, ?["'\n])""")
 _QUOTE_NAMES = {"'": "single quotes", '"""': "triple quotes", '<|"|>': "Gemma's quotes"}
 _BARE_KEY = pattern(r"(?:[^\W\d]|\$)?[\w$-]{0,256}")
 
@@ -65,7 +64,6 @@ class Parser:
     def __init__(self, text: Text, settings: Settings, is_reread: bool = False) -> None:
         self.start, self.indent = text.offset, text.indent
         self.slips: list[str] = []
-        self.is_as_written = True  # Any other program would read the text alike.
         self.open: list[Any] = []  # The unfinished objects and lists, with their finished members.
         self.keys: list[str | None] = []  # For each of those, the key whose value is being read.
         self.string_start: int | None = None
@@ -100,21 +98,18 @@ class Parser:
 
     def _read(self, read_list: Callable[[], Waits[None]] | None, most: int) -> Waits[Any]:
         """Members are stored only for the first `most` characters."""
-        text, opened, keys, path = self._text, self.open, self.keys, self._settings.path or ()
-        value: Any
+        text, settings, opened, keys = self._text, self._settings, self.open, self.keys
+        path = settings.path or ()
         while True:
-            char = self._next() or (yield from self._wait_for_next())
+            char = yield from self._next()
             is_on_path = read_list and tuple(keys) == path[: len(keys)]
             may_decode = not (is_on_path or self._is_reread) and 0 < len(opened) < _MOST_TRIES
             if char not in "{[":
-                if (value := self._simple_string()) is None:
-                    value = yield from self._scalar(char, is_key=False)
+                value = yield from self._scalar(char, is_key=False)
             elif read_list and is_on_path and char == "[" and len(keys) == len(path):
                 yield from read_list()
                 value = []
-            elif may_decode and (
-                whole := decode(text.window, text.pos, self._settings, len(opened))
-            ):
+            elif may_decode and (whole := decode(text.window, text.pos, settings, len(opened))):
                 value, text.pos = whole
             elif len(opened) == MAX_DEPTH:
                 raise Broken(f"nested deeper than {MAX_DEPTH} levels")
@@ -147,11 +142,11 @@ class Parser:
     def _has_member(self, is_first: bool) -> Waits[bool]:
         """Go on to the next member's value, or else past the closer."""
         text, is_list = self._text, type(self.open[-1]) is list
-        char = self._next() or (yield from self._wait_for_next())
+        char = yield from self._next()
         if has_comma := char in ",，" and not is_first:
             self._slip("full-width punctuation", char != ",")
             text.pos += 1
-            char = self._next() or (yield from self._wait_for_next())
+            char = yield from self._next()
         if char in "}]":
             if (char == "]") != is_list:
                 raise Broken(findings.WRONG_CLOSER)
@@ -168,9 +163,8 @@ class Parser:
                 raise Broken(f"expected ',' or a closer, found {char!r}")
             self._slip("a missing comma")
         if not is_list:
-            key = self._simple_string()
-            self.keys[-1] = (yield from self._scalar(char, is_key=True)) if key is None else key
-            if (char := self._next() or (yield from self._wait_for_next())) not in ":：=":
+            self.keys[-1] = yield from self._scalar(char, is_key=True)
+            if (char := (yield from self._next())) not in ":：=":
                 raise Broken(f"expected ':', found {char!r}")
             self._slip(f"{char} in place of :", char != ":")
             text.pos += 1
@@ -179,8 +173,8 @@ class Parser:
     def _scalar(self, char: str, is_key: bool) -> Waits[Any]:
         text = self._text
         may_be_long = self._settings.repair and char in '"<'
-        quote = (yield from text.peek(quotes.QUOTE))[0] if may_be_long else ""
-        if (opener := quote if quote in quotes.CLOSERS else char) in quotes.CLOSERS:
+        quote = (yield from text.peek(QUOTE))[0] if may_be_long else ""
+        if (opener := quote if quote in CLOSERS else char) in CLOSERS:
             return (yield from self._string(opener, is_key))
         if not is_key:
             return (yield from read_scalar(text, self._settings, self.slips))
@@ -190,15 +184,6 @@ class Parser:
         text.pos += len(key)
         return key
 
-    def _simple_string(self) -> str | None:
-        """What `_string` would give for the usual string, which takes no waiting."""
-        text = self._text
-        if not (string := _SIMPLE_STRING.match(text.window, text.pos)):
-            return None
-        self._slip("single quotes", string[0][0] == "'")
-        text.pos = string.end()
-        return string[0][1:-1]
-
     def _string(self, opener: str, is_key: bool) -> Waits[str]:
         text, repair = self._text, self._settings.repair
         in_list = not self.open or type(self.open[-1]) is list
@@ -206,32 +191,21 @@ class Parser:
         text.pos += len(opener)
         start, closer = text.offset, '"'
         self.string_start = None if is_key else start
-        is_valid = opener == '"' and (yield from quotes.skip_valid_string(text))
-        if not (is_valid and (not repair or (yield from quotes.is_closing(text, in_list)))):
+        is_valid = opener == '"' and (yield from skip_valid_string(text))
+        if not (is_valid and (not repair or (yield from is_closing(text, in_list)))):
             if not repair or (self._is_reread and opener == '"'):
                 raise Broken(findings.OPEN_STRING if (yield from text.skip(BLANKS)) else CUT_OFF)
             text.rewind(start)
-            closer = yield from quotes.skip_loose_string(
-                text, opener, self.indent, in_list, self.slips
-            )
+            closer = yield from skip_loose_string(text, opener, self.indent, in_list, self.slips)
             self._slip("curly quotes", closer == "”")
             is_valid = False
         if "\\" in (value := text.since(start)):
-            self.is_as_written &= not HALF_PAIR.search(value)
             value, is_repaired = unescaped(value, is_valid, self._settings)
             self._slip("a bad escape", is_repaired)
         text.pos, self.string_start = text.pos + len(closer), None
         return value
 
-    def _next(self) -> str:
-        """The next character, or "" if only `_wait_for_next` can tell."""
-        text = self._text
-        if (char := text.window[text.pos : text.pos + 1]) <= " ":
-            text.pos = blanks.end() if (blanks := BLANKS.match(text.window, text.pos)) else text.pos
-            char = text.window[text.pos : text.pos + 1]
-        return "" if char in ">/#\xa0\u3000" else char
-
-    def _wait_for_next(self) -> Waits[str]:
+    def _next(self) -> Waits[str]:
         if not (char := (yield from skip_gap(self._text, self._settings.repair, self.slips))):
             raise Broken(CUT_OFF)
         return char

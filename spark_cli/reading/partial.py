@@ -44,15 +44,13 @@ class Preview:
             with suppress(Broken):
                 value = unescaped(body[: unsure and unsure.start(1)], not repair, self._settings)[0]
         is_growing = value is not None and not text.window.startswith('"', text.pos)
-        path = (
-            None if not is_growing else [len(each) if key is None else key for each, key in steps]
-        )
+        path = [len(container) if key is None else key for container, key in steps]
         for container, key in reversed(steps):
             if value is None:
                 value = container
             else:
                 value = [*container, value] if key is None else {**container, key: value}
-        self.show(parser, value, path)
+        self.show(parser, value, path if is_growing else None)
 
     def show(self, parser: Parser, value: Any, path: Path = None) -> None:
         """Show a value, unless it is unchanged, or is a whole one that has had no partial ones."""

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from .tags import Tag
 from .text import pattern
 
-# The ranks. PROSE is no value at all. ASIDE is skipped too, but may be no code after all, so it must
-# not look like a record. FAINT is used only if nothing is DOUBTFUL, and that if nothing is SURE.
+# The ranks. PROSE is no value at all. ASIDE is skipped too, but may be no code, so it must not
+# look like a record. FAINT is used only if nothing is DOUBTFUL, and that if nothing is SURE.
 PROSE, SKIPPED, ASIDE, FAINT, DOUBTFUL, SURE = range(6)
 
 
@@ -37,7 +37,7 @@ STARTS_LINE = Rule(SURE, "it starts its line, or its opening bracket ends one")
 START = pattern(r"""(?x) (?P<list> \[ [\s>]{0,200} (?://.{0,200}\s{0,200}|/)? )?
     (?: (?P<object> \{ [\s>]{0,200} (?:\{\s{0,200})? (?:(?://|/\*|\#[ ]).{0,200}\s{0,200}|[/\#])? )
         (?: (?P<quoted> ["'“‘] [^"'“”’\n]{0,200} ["'”’]? \s{0,8} )
-          | (?P<bare> [^\W\d][\w-]{0,40} [ \t]{0,8} (?:[:：]\s{0,8} (?P<word>[a-zA-Z]{0,6}))? ) )? )?""")
+          | (?P<bare> [^\W\d][\w-]{0,40}[ \t]{0,8}(?:[:：]\s{0,8}(?P<word>[a-zA-Z]{0,6}))?))?)?""")
 # A letter or digit, as a group, and what is no word: a tag, a fence, an item's number, a comment.
 _WORD = pattern(r"""(?x) <\|start\|>assistant | <[^<>\n]{1,80}> | \[/?[A-Z_]{3,30}\]
     | (?:```|~~~)[\w+-]* | \d{1,9}[.)](?!\d) | //.* | ([^\W_])""")
@@ -57,15 +57,11 @@ class Place:
     tag: Tag | None
     answer_tag: int  # The number of the `<answer>` tag that holds it. Adjacent tags share one.
     above: str  # The text since the latest value, as far as one may look back.
+    before: str  # As much of that as is on its own line.
     follows_words: bool  # Words have come since the latest value.
     is_list: bool = False
     is_plain: bool = False  # It has no members, so it may be a citation, a range or a function.
     rule: Rule = ANNOUNCED
-
-    @property
-    def before(self) -> str:
-        """What is before it on its own line."""
-        return self.above[self.above.rfind("\n") + 1 :]
 
 
 def has_words(text: str) -> bool:
@@ -124,17 +120,13 @@ def _kind_of(start: re.Match[str]) -> str:
 def link(latest: Place, this: Place) -> Literal["run", "row", None]:
     """How a value may go on with the one before: with no words between, or as the next row."""
     are_fenced = latest.within in ("block", "json") and this.within in ("block", "json")
-    if latest.answer_tag != this.answer_tag or (
-        (latest.is_list or this.is_list) and not are_fenced
-    ):
+    is_list = latest.is_list or this.is_list
+    if latest.answer_tag != this.answer_tag or (is_list and not are_fenced):
         return None
     if not this.follows_words:
         return "run" if latest.rule.rank == SURE or _LEADS_ON.fullmatch(this.above) else None
     if "\n" not in this.above or has_words(this.above.rpartition("\n")[0]):
         return None
     first, second = (re.sub(r"\d+", "", each.before) for each in (latest, this))
-    return (
-        "row"
-        if first == second or (_ITEM.match(latest.before) and _ITEM.match(this.before))
-        else None
-    )
+    are_items = _ITEM.match(latest.before) and _ITEM.match(this.before)
+    return "row" if first == second or are_items else None

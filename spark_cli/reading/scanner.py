@@ -4,6 +4,7 @@ from ..jsonio import MAX_BYTES, Object
 from . import ranks, tags
 from .answers import Value
 from .chooser import Chooser
+from .damage import Setting
 from .fences import Fence, fence_at
 from .findings import LEFT_OVER, Finding, Settings
 from .lines import NO_OBJECT, LineReader
@@ -104,24 +105,24 @@ class Scanner:
         return self._text.offset - offset > BEHIND or has_words(self._text.before(offset))
 
     def _at_tag(self, mark: str, tag: tags.Tag, opens: bool) -> Waits[None]:
-        text, line = self._text, self._text.before(self._latest_end).rpartition("\n")[2]
-        is_mention, follows_words = tags.is_mentioned(line), self._words_since(self._latest_end)
+        text, line = self._text, (place := self._place()).before
+        is_mention = tags.is_mentioned(line)
         if tag == "reasoning" and opens:
             is_mid_sentence = has_words(line) and not line.rstrip().endswith((".", "!", "。"))
             is_mention |= bool(self.fence) or is_mid_sentence or line.startswith("    ")
-        elif tag == "reasoning":
-            is_mention |= self.fence is not None and self.fence.kind == "code"
-        if tag == "reasoning" and opens and not is_mention:
-            yield from self._skip_reasoning(mark.lower())
-            return
+            if not is_mention:
+                yield from self._skip_reasoning(mark.lower())
+                return
         text.pos += len(mark)
-        if is_mention:
+        if is_mention or (tag == "reasoning" and place.within == "code"):
             return
         if tag == "reasoning":
             self._chooser.drop_drafts(text.line, "closing")
             self.fence, self._latest, self._latest_end = None, None, text.offset
         elif tag == "answer" and opens:
-            self._answer_tags += follows_words or not (self._latest and self._latest.answer_tag)
+            self._answer_tags += place.follows_words or not (
+                self._latest and self._latest.answer_tag
+            )
         self._tag, self._tag_end = tag if opens else None, text.offset
 
     def _skip_reasoning(self, opener: str) -> Waits[None]:
@@ -171,9 +172,7 @@ class Scanner:
         start = yield from text.peek(ranks.START)
         place = self._place()
         if fence and fence.kind == "code":
-            fence.has_words = fence.has_words or self._words_since(
-                max(fence.start, self._latest_end)
-            )
+            fence.has_words |= self._words_since(max(fence.start, self._latest_end))
         is_in_code = bool(fence and fence.kind == "code" and fence.has_words)
         rule = ranks.rule_for(place, start, is_in_code, settings.wants_values)
         is_next = not place.follows_words and ("," in place.above or "\n" not in place.above)
@@ -192,6 +191,7 @@ class Scanner:
         text, value, start = self._text, self._begin(place), self._text.offset
         if is_hidden := place.rule.rank == SURE:
             text.show_to(None)
+        is_run = is_hidden and value.answer.is_going_out and self._lines.take_valid_lines()
         try:
             yield from read_records(self.values)
         except OnlyProse:
@@ -200,12 +200,6 @@ class Scanner:
             self._latest = None
             text.release()
             return
-        is_run = (
-            is_hidden
-            and value.answer.is_going_out
-            and not place.is_list
-            and self._lines.take_valid_lines()
-        )
         if self.fence:
             self.fence.count += 1 + is_run
         rest = (yield from text.peek(REST_OF_LINE))[0]
@@ -235,9 +229,8 @@ class Scanner:
         if is_code or not is_member or start < self._members_end:
             return
         gap = place.above[: place.above.rfind('"')]
-        if not self._is_in_json and not (
-            self._latest and gap.count("\n") < 2 and not has_words(gap)
-        ):
+        is_by_value = self._latest and gap.count("\n") < 2 and not has_words(gap)
+        if not (self._is_in_json or is_by_value):
             # Away from a value, members are only prose unless they have a closer of their own.
             text.show_to(None)
             yield from (damage := self.values.damage("prose")).skip()
@@ -264,7 +257,7 @@ class Scanner:
         yield from self._show_words(hides_line_end=True)
 
     def _show_words(self, hides_line_end: bool) -> Waits[None]:
-        """After a hidden value or fence, the prose goes on. In a JSON fence only words are prose."""
+        """Prose goes on after a hidden value or fence. In a JSON fence, only words are prose."""
         text = self._text
         if self.fence and self._is_in_json:
             if (yield from text.skip(_BETWEEN)) in "{[`~":
@@ -277,7 +270,8 @@ class Scanner:
     def _place(self) -> Place:
         within, tag = self.fence.kind if self.fence else "prose", self._tag
         above, number = self._text.before(self._latest_end), self._answer_tags * (tag == "answer")
-        return Place(within, tag, number, above, self._words_since(self._latest_end))
+        before, follows_words = above.rpartition("\n")[2], self._words_since(self._latest_end)
+        return Place(within, tag, number, above, before, follows_words)
 
     def _begin(self, place: Place) -> Value:
         text, is_sure = self._text, place.rule.rank == SURE
@@ -286,9 +280,8 @@ class Scanner:
             value.source = "block" if place.within == "block" else "call"
         value.link = ranks.link(self._latest, place) if self._latest else None
         value.is_plain, value.prose_before = place.is_plain, text.offset - self._reasoning_size
-        self.values.setting = (
-            "block" if value.source == "block" else "fence" if self.fence else "prose"
-        )
+        outside: Setting = "fence" if self.fence else "prose"
+        self.values.setting = "block" if value.source == "block" else outside
         self.values.may_be_prose = place.is_plain and not (is_sure or place.tag)
         self._latest = place
         self._chooser.begin(value)

@@ -61,7 +61,6 @@ def end_of_reasoning(opener: str) -> re.Pattern[str]:
     """Matches each of its ends, as a group, and the start of one that the window cuts off."""
     ends = OPENING_WORDS.get(opener) or _REASONING_ENDS.get(opener) or (f"</{opener[1:]}",)
     whole = [rf"{re.escape(end[0])}((?i:{re.escape(end[1:])}))" for end in ends]
-    starts = [(end[0], end[1:size]) for end in ends for size in range(1, len(end))]
-    return re.compile(
-        "|".join(whole + [rf"{re.escape(a)}(?i:{re.escape(b)})\Z" for a, b in starts])
-    )
+    starts = [end[:size] for end in ends for size in range(1, len(end))]
+    cut_off = [rf"{re.escape(each[0])}(?i:{re.escape(each[1:])})\Z" for each in starts]
+    return re.compile("|".join(whole + cut_off))

@@ -1,11 +1,13 @@
 """Reads one whole value, and tells what it gives: records, a repair or damage."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from ..jsonio import LONG_TEXT, container_in, dig, dumps
 from . import brackets
 from .damage import MORE_MEMBERS, MOST_MENDED, Damage, Setting
+from .escapes import HALF_PAIR
 from .findings import CUT_OFF, NEVER_CLOSED, WRONG_CLOSER, Broken, Finding, Flaw, Item, Settings
 from .parser import Parser, decode
 from .partial import Preview
@@ -44,23 +46,32 @@ class Values:
     def __init__(self, text: Text, settings: Settings, take: Callable[[Finding], None]) -> None:
         self.text, self.settings, self.take = text, settings, take
 
-    def decode(self) -> tuple[Any, int] | None:
+    def _decode(self) -> tuple[Any, int] | None:
         text = self.text
         is_reread = text.start + text.pos < self.reread_to
         return None if is_reread else decode(text.window, text.pos, self.settings)
 
+    def take_run(self, gap: re.Pattern[str], is_element: bool) -> None:
+        """What `read` would do for each valid object that `gap` parts from another."""
+        text, window = self.text, self.text.window
+        while (whole := self._decode()) and (after := gap.match(window, whole[1])):
+            source = window[text.pos : whole[1]]
+            json = dumps(whole[0], len(source)) if "\n" in source else source.encode()
+            self.take(Item(whole[0], text.line, json, is_element))
+            text.pos = after.end()
+
     def read(self, is_element: bool, path: tuple[str, ...] = ()) -> Waits[None]:
         """`path` leads to the records inside the value."""
-        text, slips, as_written = self.text, [], True
+        text, slips = self.text, []
         start, line = text.keep(), text.line
         try:
-            if text.window[text.pos] in "{[" and (whole := self.decode()):
+            if text.window[text.pos] in "{[" and (whole := self._decode()):
                 value, text.pos = whole
             else:
                 parser = Parser(text, self.settings, start < self.reread_to)
                 self.parser = None if path else parser
                 value = yield from parser.read()
-                slips, as_written, self.parser = parser.slips, parser.is_as_written, None
+                slips, self.parser = parser.slips, None
                 if self.preview and text.offset - start <= LONG_TEXT:
                     self.preview.show(parser, value)
             source = text.since(start)
@@ -73,7 +84,8 @@ class Values:
             yield from self.recover(str(fault), start, is_element, path)
         else:
             self.repaired(line, slips, source)
-            if type(value) is dict and as_written and not (slips or path or "\n" in source):
+            is_changed = slips or path or "\n" in source or HALF_PAIR.search(source)
+            if type(value) is dict and not is_changed:
                 self.take(Item(value, line, source.encode(), is_element))
             else:
                 self.give(value, line, source, is_element, path)
@@ -155,9 +167,8 @@ class Values:
         # The next record, a fence or a tag shows that nothing is lost. So does a list's closer.
         has_ended = self.has_stopped_normally if is_cut else damage.next in "{]`~<"
         has_ended &= not is_element or (damage.next in "{]" and not is_cut)
-        is_wrong = (
-            has_ended if is_cut else damage.open or damage.has_surplus or reason == WRONG_CLOSER
-        )
+        is_unbalanced = damage.open or damage.has_surplus or reason == WRONG_CLOSER
+        is_wrong = has_ended if is_cut else is_unbalanced
         if is_wrong and self.settings.repair and source[:1] in "{[" and len(source) < MOST_MENDED:
             # The comma after an element that has lost its closer is the list's own.
             own = source.rstrip().removesuffix("," if is_element else "")
