@@ -6,7 +6,7 @@ from importlib.util import resolve_name
 from support import ROOT
 
 LAYERS = """
-    jsonio languages partial_model
+    jsonio languages patterns partial_model
     events labels
     errors signals
     decoding

@@ -2,13 +2,14 @@
 
 from functools import partial
 
+from ..patterns import pattern
 from ..reading.answers import Value
 from ..reading.chooser import Chooser
 from ..reading.findings import Flaw, Settings
 from ..reading.lists import read_records
 from ..reading.parser import decode
 from ..reading.ranks import IN_SENTENCE
-from ..reading.text import Text, pattern
+from ..reading.text import Text
 from ..reading.values import Values
 
 # An object with a key, a list of such, or any list that starts its line.

@@ -83,7 +83,8 @@ class Reply:
 
     def gap(self) -> None:
         """Some text was lost here, so an object that spans this point must not become a record."""
-        if self._scanner.may_be_in_value:
+        text = self._text
+        if self._scanner.fence or text.kept is not None or text.pos < len(text.window):
             self.feed(LOST)
         if self._calls:
             self._calls.gap()
@@ -103,7 +104,7 @@ class Reply:
         is_in_reasoning = scanner.is_in_reasoning
         if stopped_normally and self._last_reasoning and not outlet.has_answer:
             is_in_reasoning &= not self._read_end_of_reasoning()
-        has_drafts = outlet.finish(self._options.extract and scanner.words_follow_tag)
+        has_drafts = outlet.finish(self._options.extract and scanner.words_since(scanner.tag_end))
         self._recorder.write_only_record()
         prose, emotion = self._emotion.finish()
         if prose:

@@ -4,7 +4,7 @@ To wrap, ollama moves back over the unfinished word, erases it, and writes it ag
 The first copy has gone downstream by then, so it is the second that is dropped.
 """
 
-from ..reading.text import pattern
+from ..patterns import pattern
 
 # A wrap, a colour or cursor code, a window's title, or a choice of character set.
 _ESCAPE = pattern(

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeGuard
 
-from ..jsonio import container_in
-from .findings import Finding, Flaw, Item
+from ..jsonio import Object, container_in
+from ..patterns import pattern
+from .findings import CUT_OFF, Finding, Flaw, Item
 from .ranks import Rule
-from .text import pattern
 
 _TYPES = "string|str|integer|int|number|float|boolean|bool"
 # A string that only stands for a value: dots, a name in angle brackets, or a type.
@@ -42,15 +42,20 @@ class Value:
     findings: list[Finding] = field(default_factory=list)  # Those that are still held.
     answer: Answer = field(init=False)
 
-    @property
     def content(self) -> list[Item | Flaw]:
         """Its objects and its damage."""
         return [each for each in self.findings if is_content(each)]
 
-    @property
+    def objects(self) -> list[Object]:
+        return [each.value for each in self.findings if isinstance(each, Item)]
+
+    def cut(self) -> Flaw | None:
+        last = self.findings[-1] if self.findings else None
+        return last if isinstance(last, Flaw) and last.reason == CUT_OFF else None
+
     def quote(self) -> str:
         """The start of its text."""
-        text = next((each.text for each in self.content), "")
+        text = next((each.text for each in self.content()), "")
         return text[:800].decode(errors="ignore") if isinstance(text, bytes) else text
 
 

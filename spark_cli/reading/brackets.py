@@ -4,9 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..jsonio import canonical
+from ..patterns import pattern
 from .findings import CUT_OFF, WRONG_CLOSER, Broken, Settings
 from .parser import Parser
-from .text import Text, pattern
+from .text import Text
+
+Reading = tuple[Any, set[str]]  # A value and its slips.
+Edits = Iterator[tuple[str, str]]  # Each slip, with the text that has it put right.
 
 # A string, a bracket, or the margin of a line and its first character.
 _TOKEN = pattern(r'"[^"\\]*(?:\\.[^"\\]*)*"|[][{}]|\n(?P<margin>[ \t]*)(?=(?P<first>\S))')
@@ -17,15 +21,13 @@ _TWO_CLOSERS = pattern(r"([}\]])(\s*)(?=([}\]]))")  # With the blanks between th
 _TO_CLOSERS = pattern(r"[^][{}\n]+(?=[]}]+\Z)")
 
 
-def mend(
-    broken: str, indent: int, has_ended: bool, settings: Settings
-) -> tuple[Any, list[str]] | None:
-    """The value and its slips. `has_ended`: what follows the text shows that none of it is lost."""
+def mend(broken: str, indent: int, has_ended: bool, settings: Settings) -> Reading | None:
+    """`has_ended`: what follows the text shows that none of it is lost."""
     readings = {}
     for slip, edited in _edits(broken, indent, has_ended, settings):
         value, parser, end, fault = _parse(edited, settings)
         if not fault and not edited[end:].strip(", \t\n"):
-            readings[canonical(value, None)] = value, [*parser.slips, slip]
+            readings[canonical(value, None)] = value, {*parser.slips, slip}
     return next(iter(readings.values())) if len(readings) == 1 else None
 
 
@@ -41,9 +43,7 @@ def _parse(source: str, settings: Settings) -> tuple[Any, Parser, int, str | Non
     raise AssertionError("a text that has ended makes no reader wait")
 
 
-def _edits(
-    text: str, indent: int, has_ended: bool, settings: Settings
-) -> Iterator[tuple[str, str]]:
+def _edits(text: str, indent: int, has_ended: bool, settings: Settings) -> Edits:
     _, parser, at, fault = _parse(text, settings)
     head, found, rest = text[:at], text[at : at + 1], text[at + 1 :]
     # If two such closers also stand together further up, either pair may be the slip.

@@ -7,7 +7,7 @@ from ..events import ProblemKind
 from ..jsonio import MAX_BYTES, Object, canonical, loads, objects_in
 from . import ranks
 from .answers import Answer, Value, is_content, is_empty, is_form
-from .findings import CUT_OFF, Finding, Flaw, Item, Settings
+from .findings import Finding, Flaw, Item, Settings
 from .outlet import Outlet, Sink
 from .ranks import ASIDE, FAINT, PROSE, SKIPPED, SURE
 
@@ -120,8 +120,8 @@ class Chooser:
 
     def _judge_content(self, value: Value) -> None:
         """What a value holds, and what follows it, may change its rank."""
-        content, rank = value.content, value.rule.rank
-        is_wanted = self._settings.wants_values and value.quote.startswith('{"value":"')
+        content, rank = value.content(), value.rule.rank
+        is_wanted = self._settings.wants_values and value.quote().startswith('{"value":"')
         if content and all(map(is_form, content)):
             value.rule = ranks.FORM
         elif rank == FAINT and value.words_follow and not is_wanted:
@@ -152,7 +152,7 @@ class Chooser:
         rank_of = {answer: max(value.rule.rank for value in answer.values) for answer in unsure}
         best = max(FAINT, *rank_of.values())
         chosen = [answer for answer in unsure if rank_of[answer] == best]
-        if _cut_in(unsure[-1].values[-1]):  # What came before it may be only examples.
+        if unsure[-1].values[-1].cut():  # What came before it may be only examples.
             chosen = [answer for answer in unsure[-1:] if rank_of[answer] >= FAINT]
         for answer in chosen[-1:] if self._settings.last else chosen:
             if self._settings.strict and any(map(_is_mid_sentence, answer.values)):
@@ -164,13 +164,13 @@ class Chooser:
         """The unused answers that look like records, and so may be lost ones."""
         values = [value for answer in self._held for value in answer.values]
         records = [loads(line) for _, lines in self.outlet.written for line in lines]
-        records += [each for value in values if value.answer.is_sure for each in _objects(value)]
+        records += [each for value in values if value.answer.is_sure for each in value.objects()]
         shapes = {frozenset(record) for record in records if record}
         quoted_keys = {f'"{key}"' for shape in shapes for key in shape}
         known = {canonical(each, None) for each in objects_in(records)}  # Parts may be quoted too.
 
         def is_alike(value: Value) -> bool:
-            is_above, objects = value.answer.number < last.number, _objects(value)
+            is_above, objects = value.answer.number < last.number, value.objects()
             # Above the answer, an empty or plain value is a form or a step. Below, a correction.
             is_weak = value.is_plain or value.rule is ranks.ALL_EMPTY
             if value.answer.is_sure or (is_above and (is_weak or self._settings.last)):
@@ -179,7 +179,7 @@ class Chooser:
             if has_keys or any(map(self.sink.fits_schema, objects)):
                 is_new = any(canonical(each, None) not in known for each in objects)
                 return objects != records[-len(objects) :] if is_weak else is_new
-            damage = [each.text[:4096] for each in value.content if isinstance(each, Flaw)]
+            damage = [each.text[:4096] for each in value.content() if isinstance(each, Flaw)]
             return any(key in text.replace("'", '"') for text in damage for key in quoted_keys)
 
         return {value.answer for value in values if is_alike(value)}
@@ -200,10 +200,10 @@ class Chooser:
 
     def _report(self, value: Value, reason: str, kind: ProblemKind = "skipped") -> None:
         """A value that the reply ends inside fails it, even if it is no answer."""
-        if (cut := _cut_in(value)) and value.rule is not ranks.UNREAD:
+        if (cut := value.cut()) and value.rule is not ranks.UNREAD:
             self.outlet.write(value, cut)
         else:
-            self.sink.take(Flaw(kind, value.line, reason, value.quote))
+            self.sink.take(Flaw(kind, value.line, reason, value.quote()))
 
 
 def _shows_answer(value: Value, finding: Finding) -> bool:
@@ -212,15 +212,6 @@ def _shows_answer(value: Value, finding: Finding) -> bool:
         return False
     is_first = finding is value.first and value is value.answer.values[0]
     return not (is_first and isinstance(finding, Item) and is_empty(finding.value))
-
-
-def _objects(value: Value) -> list[Object]:
-    return [each.value for each in value.findings if isinstance(each, Item)]
-
-
-def _cut_in(value: Value) -> Flaw | None:
-    last = value.findings[-1] if value.findings else None
-    return last if isinstance(last, Flaw) and last.reason == CUT_OFF else None
 
 
 def _is_next_row(value: Value, above: Value) -> bool:

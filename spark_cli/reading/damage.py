@@ -7,7 +7,9 @@ that is plainly no part of it, which that line's indentation and first character
 from typing import Literal
 
 from ..jsonio import MAX_BYTES
-from .text import Text, Waits, pattern
+from ..patterns import pattern
+from .findings import Settings
+from .text import Text, Waits
 
 Setting = Literal["block", "fence", "prose", "list"]
 
@@ -32,13 +34,13 @@ MORE_MEMBERS = pattern(r"""(?x) [ \t]* (?: \] | [^{]*\}      # Another closer.
 class Damage:
     """Goes over a broken value from its start. `fault` is the offset at which parsing failed."""
 
-    def __init__(self, text: Text, setting: Setting, fault: int, is_line_by_line: bool) -> None:
+    def __init__(self, text: Text, setting: Setting, settings: Settings, fault: int = 0) -> None:
         self.open: list[str] = []
         self.has_surplus = False  # A closer had nothing to close.
         self.indent = text.indent
         self.next = ""  # The first character after it, or "" if the text ends with it.
         self._text, self._setting, self._fault = text, setting, fault
-        self._start, self.is_line_by_line = text.offset, is_line_by_line
+        self._start, self.is_line_by_line = text.offset, settings.is_line_by_line
         self._last = ""  # The latest character that is not blank.
         self._is_flat: bool | None = None  # It is laid out over lines, and indents none of them.
         self._is_in_string = self._is_in_fence = self._is_miscounted = False
@@ -131,6 +133,6 @@ class Damage:
             return was_parsed or (is_near and bool(self._is_flat or self._is_in_string))
         # Another value is a part of this one if it stands where one is due.
         is_due = self._last == ":" or (self.open[-1] == "[" and self._last in "[,")
-        if self.is_line_by_line:
+        if self.is_line_by_line and self._setting == "block":
             return first == "[" and is_due
         return is_due or (bool(self._is_flat) and (self.open[-1] == "[" or self._last == ","))

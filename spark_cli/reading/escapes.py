@@ -7,8 +7,8 @@ even a valid string may need repair.
 import re
 
 from ..decoding import Pairs
+from ..patterns import pattern
 from .findings import Broken
-from .text import pattern
 
 # LaTeX commands that start like an escape, and may as well be one and a word. They count only in a
 # string that has shown other LaTeX, and the shortest only after a blank or an opener.

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ..patterns import pattern
 from .findings import Settings
 from .ranks import has_words
-from .text import Text, Waits, pattern
+from .text import Text, Waits
 
 _JSON_NAMES = ("json", "jsonl", "ndjson", "jsonc", "json5", "spark")
 _TEXT_NAMES = ("", "text", "txt", "plain", "plaintext", "markdown", "md", "output")

@@ -46,15 +46,13 @@ class Item:
     is_element: bool = False
 
 
-@dataclass(slots=True)
-class Lines:
+class Lines(NamedTuple):
     """Records of which only the text is wanted."""
 
     text: list[bytes]
 
 
-@dataclass(slots=True)
-class Flaw:
+class Flaw(NamedTuple):
     kind: ProblemKind
     line: int
     reason: str

@@ -5,10 +5,11 @@ from collections.abc import Callable
 import orjson
 
 from ..jsonio import MAX_DEPTH, Object
+from ..patterns import pattern
 from .escapes import SUSPECT
-from .findings import Item, Lines
+from .findings import Lines
 from .lists import read_records
-from .text import Waits, pattern
+from .text import Waits
 from .values import Values
 
 NO_OBJECT = "not a JSON object"
@@ -34,7 +35,7 @@ class LineReader:
         return count
 
     def take_valid_lines(self) -> bool:
-        """Fast path for all but the last of a run of valid objects. Returns whether there is one."""
+        """Fast path for all but the last of a run of valid objects. Returns whether it ran."""
         values, text, start = self._values, self._values.text, self._values.text.pos
         if not values.settings.path and text.window[start] == "{":
             if text.offset >= max(self._tried_to, values.reread_to) and self._wants_only_text([]):

@@ -4,9 +4,10 @@ Each goes out when it closes, and a broken one costs only itself. The commas are
 """
 
 from ..jsonio import MAX_BYTES
+from ..patterns import pattern
 from .findings import CUT_OFF, LEFT_OVER, NEVER_CLOSED, Broken
 from .parser import Parser, skip_gap
-from .text import Waits, pattern
+from .text import Waits
 from .values import OnlyProse, Values
 
 _BRACES = pattern(r"\{\s{0,80}\{?")  # A `{`, and perhaps another, as in `{{"a": 1}}`.
@@ -21,7 +22,7 @@ def read_records(values: Values) -> Waits[None]:
     closer = "]" if text.window[text.pos] == "[" else ""
     may_be_doubled = settings.repair and not (closer or text.window.startswith('{"', text.pos))
     if may_be_doubled and (yield from text.peek(_BRACES))[0].count("{") == 2:
-        values.repaired(text.line, ["braces around whole objects"], "{{")
+        values.repaired(text.line, {"braces around whole objects"}, "{{")
         closer = "}"
     elif not (path or (closer and (settings.opens_lists or path is not None))):
         yield from values.read(is_element=False)
@@ -61,7 +62,7 @@ def _elements(values: Values, closer: str, outer: Parser | None) -> Waits[None]:
     text.pos += 1
     while True:
         text.release()
-        char = yield from skip_gap(text, repair, slips := list[str]())
+        char = yield from skip_gap(text, repair, slips := set[str]())
         values.repaired(text.line, slips)
         if char == closer:
             text.pos += 1
@@ -92,6 +93,6 @@ def _leave_open(values: Values, line: int, may_mend: bool) -> None:
     char = values.text.window[values.text.pos : values.text.pos + 1]
     has_ended = char in "{`~<" if char else values.has_stopped_normally and not values.is_cut
     if values.settings.repair and may_mend and has_ended:
-        values.repaired(line, ["a missing closer"])
+        values.repaired(line, {"a missing closer"})
     else:
         values.malformed(line, NEVER_CLOSED if char else CUT_OFF)

@@ -10,12 +10,13 @@ from typing import Any
 
 from ..decoding import Pairs
 from ..jsonio import LONG_TEXT, MAX_BYTES, MAX_DEPTH, canonical, is_shallow, scan_answer, scan_data
+from ..patterns import pattern
 from . import findings
 from .escapes import HALF_PAIR, SUSPECT, unescape
 from .findings import CUT_OFF, NEVER_CLOSED, Broken, Settings
 from .quotes import CLOSERS, QUOTE, is_closing, skip_loose_string, skip_valid_string
 from .scalars import read_scalar
-from .text import BLANKS, LOST, NO_LIMIT, PastLimit, Text, Waits, pattern
+from .text import BLANKS, LOST, NO_LIMIT, Text, Waits
 
 _MOST_TRIES = 8  # Below so many levels the C decoder is not tried, since each failure costs a pass.
 
@@ -39,16 +40,16 @@ def decode(window: str, pos: int, settings: Settings, depth: int = 0) -> tuple[A
     return (value, end) if end - pos <= 2 * levels or is_shallow(window[pos:end], levels) else None
 
 
-def skip_gap(text: Text, repair: bool, slips: list[str]) -> Waits[str]:
+def skip_gap(text: Text, repair: bool, slips: set[str]) -> Waits[str]:
     """Go past blanks and comments. Returns the next character."""
     while (char := (yield from text.skip(BLANKS))) and char in ">/#\xa0\u3000":
         if char == ">" and text.leads_line:  # The margin of a quote.
             text.pos += 1
         elif repair and char in "\xa0\u3000":
-            slips += ["an unusual space"] * ("an unusual space" not in slips)
+            slips.add("an unusual space")
             text.pos += 1
         elif repair and (comment := (yield from text.peek(_COMMENT))).lastgroup:
-            slips += ["a comment"] * ("a comment" not in slips)
+            slips.add("a comment")
             text.pos = comment.end()
         else:
             break
@@ -63,7 +64,7 @@ class Parser:
 
     def __init__(self, text: Text, settings: Settings, is_reread: bool = False) -> None:
         self.start, self.indent = text.offset, text.indent
-        self.slips: list[str] = []
+        self.slips: set[str] = set()
         self.open: list[Any] = []  # The unfinished objects and lists, with their finished members.
         self.keys: list[str | None] = []  # For each of those, the key whose value is being read.
         self.string_start: int | None = None
@@ -82,8 +83,8 @@ class Parser:
                     text.rewind(self.start)
                 value = whole[0] if whole else (yield from self._read(None, NO_LIMIT))
             if text.offset > text.limit:
-                raise PastLimit
-        except (Broken, PastLimit) as fault:
+                raise Broken(findings.TOO_LARGE)
+        except Broken as fault:
             raise Broken(findings.TOO_LARGE if text.offset > text.limit else str(fault)) from None
         except MemoryError:
             self.open.clear()
@@ -211,10 +212,10 @@ class Parser:
         return char
 
     def _slip(self, name: str, is_there: bool = True) -> None:
-        if is_there and name not in self.slips:
-            if not self._settings.repair:
-                raise Broken(name)
-            self.slips.append(name)
+        if is_there and not self._settings.repair:
+            raise Broken(name)
+        if is_there:
+            self.slips.add(name)
 
 
 def unescaped(body: str, is_valid: bool, settings: Settings) -> tuple[str, bool]:

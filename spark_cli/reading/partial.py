@@ -9,9 +9,10 @@ from contextlib import suppress
 from typing import Any
 
 from ..jsonio import LONG_TEXT, Object, dumps, loads
+from ..patterns import pattern
 from .findings import Broken, Settings
 from .parser import Parser, unescaped
-from .text import Text, pattern
+from .text import Text
 
 _EVERY_CHUNK, _GROWTH = 4096, 32
 # The end of a string whose meaning the next characters may change: an unfinished escape, or the

@@ -1,7 +1,8 @@
 """Finds where a string ends. A quote ends it if JSON could go on after that quote."""
 
+from ..patterns import pattern
 from .findings import CUT_OFF, OPEN_STRING, Broken
-from .text import LOST, Text, Waits, pattern
+from .text import LOST, Text, Waits
 
 # Each way to open a string, with the quotes that may close it. The longer ones close themselves.
 CLOSERS = {'"': '"”', "'": "'", "“": '”"', "‘": "’'", '"""': "", '<|"|>': ""}
@@ -39,7 +40,7 @@ def is_closing(text: Text, in_list: bool) -> Waits[bool]:
 
 
 def skip_loose_string(
-    text: Text, opener: str, indent: int, in_list: bool, slips: list[str]
+    text: Text, opener: str, indent: int, in_list: bool, slips: set[str]
 ) -> Waits[str]:
     """Go to the closing quote of a string that is not valid JSON, and return it."""
     is_quoting = has_strays = has_fence = False  # The first: a quotation inside it is open.
@@ -47,9 +48,11 @@ def skip_loose_string(
         if char == "\\":
             escaped = text.after((yield from text.peek(_BACKSLASH)))
             text.pos += escaped >= " "
+        elif char == LOST:
+            raise Broken(OPEN_STRING)
         elif char < " ":
-            has_fence |= yield from _check_control(text, char, indent)
-            slips += ["a raw newline or tab in a string"] * (len(slips) < 100)
+            has_fence |= char == "\n" and (yield from _check_line_below(text, indent))
+            slips.add("a raw newline or tab in a string")
         elif len(opener) > 1:
             if (yield from text.peek(QUOTE))[0] == opener:
                 return opener
@@ -67,17 +70,13 @@ def skip_loose_string(
                 return char
             if not is_text:
                 is_quoting, has_strays = not (is_quoting or cannot_open), True
-                slips += ["stray quotes in a string"] * (len(slips) < 100)
+                slips.add("stray quotes in a string")
         text.pos += 1
     raise Broken(OPEN_STRING if has_fence else CUT_OFF)
 
 
-def _check_control(text: Text, char: str, indent: int) -> Waits[bool]:
-    """Raise `Broken` if a string can't go on past this. Returns whether a fence follows."""
-    if char != "\n":
-        if char == LOST:
-            raise Broken(OPEN_STRING)
-        return False
+def _check_line_below(text: Text, indent: int) -> Waits[bool]:
+    """Raise `Broken` if a string can't go on to the next line. Returns whether that is a fence."""
     below = yield from text.peek(_BELOW)
     is_next_record = below["start"] in ('{"', "{'") and len(below["margin"]) <= indent
     if is_next_record or ">" in text.line_before()[:indent]:  # A quote's margin is not its own.

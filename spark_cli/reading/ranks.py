@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from ..patterns import pattern
 from .tags import Tag
-from .text import pattern
 
 # The ranks. PROSE is no value at all. ASIDE is skipped too, but may be no code, so it must not
 # look like a record. FAINT is used only if nothing is DOUBTFUL, and that if nothing is SURE.

@@ -3,8 +3,9 @@
 from typing import Any
 
 from ..jsonio import scan_data
+from ..patterns import pattern
 from .findings import CUT_OFF, Broken, Settings
-from .text import BLANKS, Text, Waits, pattern
+from .text import BLANKS, Text, Waits
 
 _WORD = pattern(r"[\w$.+-]*")  # All that a number or a constant could be made of.
 _VALID = pattern(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?|true|false|null")
@@ -20,7 +21,7 @@ _CONSTANTS = {"true": True, "false": False, "null": None, "none": None}
 _CONSTANTS |= {"tru": True, "fals": False, "nul": None}
 
 
-def read_scalar(text: Text, settings: Settings, slips: list[str]) -> Waits[Any]:
+def read_scalar(text: Text, settings: Settings, slips: set[str]) -> Waits[Any]:
     start = text.offset
     if not (char := (yield from text.skip(_WORD))):
         raise Broken(CUT_OFF)
@@ -30,14 +31,14 @@ def read_scalar(text: Text, settings: Settings, slips: list[str]) -> Waits[Any]:
         rest = tail[0].rstrip()
         if text.after(tail) in ",}]\n" and (rest == '"' or _WITH_UNIT.fullmatch(word + rest)):
             text.pos, word = text.pos + len(rest), word + rest.strip('"')
-            slips += ["a stray quote after a number"] * (rest == '"')
+            slips.add("a stray quote after a number" if rest == '"' else f"the value {word[:80]}")
     if not (_VALID.fullmatch(word) or (settings.is_data and word in _NOT_FINITE)):
         is_constant, loose = word.lower() in _CONSTANTS, _LOOSE.fullmatch(word)
         if not (settings.repair and (is_constant or loose or _WITH_UNIT.fullmatch(word))):
             if word and not (yield from text.skip(BLANKS)):
                 raise Broken(CUT_OFF)
             raise Broken(f"{word[:80] or repr(char)} is not a JSON value")
-        slips.append(f"the value {word[:80]}")
+        slips.add(f"the value {word[:80]}")
         if not loose:
             return _CONSTANTS.get(word.lower(), word)
         sign, whole, fraction = loose.groups()

@@ -1,16 +1,17 @@
 """The one scanner. It jumps from mark to mark, and looks back to see where each value stands."""
 
-from ..jsonio import MAX_BYTES, Object
+from ..jsonio import MAX_BYTES
+from ..patterns import pattern
 from . import ranks, tags
 from .answers import Value
 from .chooser import Chooser
-from .damage import Setting
+from .damage import Damage, Setting
 from .fences import Fence, fence_at
 from .findings import LEFT_OVER, Finding, Settings
 from .lines import NO_OBJECT, LineReader
 from .lists import read_records
 from .ranks import DOUBTFUL, SKIPPED, SURE, Place, has_words
-from .text import BEHIND, Text, Viewer, Waits, pattern
+from .text import BEHIND, Text, Viewer, Waits
 from .values import LAST_CLOSER, NEXT, REST_OF_LINE, OnlyProse, Values
 
 # Each mark starts with a fixed character, which lets the search skip all others. Each may also end
@@ -18,7 +19,7 @@ from .values import LAST_CLOSER, NEXT, REST_OF_LINE, OnlyProse, Values
 _COMMON_MARKS = rf"""(?x) {tags.MARKS} | `(?:``|`?\Z) | ~(?:~~|~?\Z)
   | "[ \t]{{0,8}} (?: :\s{{0,8}} (?:["\d\[{{-]|true|false|null|\w{{0,4}}\Z) | \Z )"""
 # In prose, a bracket is a mark only before what may be JSON, and `[` not after a name, as in a[0].
-_MARKS = pattern(rf"""{_COMMON_MARKS}
+MARKS = pattern(rf"""{_COMMON_MARKS}
   | \{{ [\s>]{{0,200}} (?: ["'“‘{{}}/\#] | [^\W\d][\w-]{{0,40}}[ \t]{{0,8}}(?:[:：]|\Z) | \Z )
   | \[ [\s>]{{0,200}} (?:\{{|\Z)
   | \[ (?<![\w\])]\[) [\s>]{{0,200}} (?:["'“\d\[\]/-]|true|false|null|[tfn]\w{{0,3}}\Z)""")
@@ -37,7 +38,7 @@ class Scanner:
     fence: Fence | None = None  # The innermost one that is open.
     _tag: tags.Tag | None = None
     _latest: Place | None = None
-    _latest_end = _tag_end = 0  # The offsets after the latest value or reasoning, and tag.
+    _latest_end = tag_end = 0  # The offsets after the latest value or reasoning, and tag.
     _members_end = _reasoning_size = _answer_tags = 0
     _ends_in_comma = False
 
@@ -45,7 +46,7 @@ class Scanner:
         self, text: Text, settings: Settings, chooser: Chooser, prose: Viewer, reasoning: Viewer
     ) -> None:
         self.values = Values(text, settings, self._take)
-        self._lines = LineReader(self.values, self._wants_only_text)
+        self._lines = LineReader(self.values, lambda run: chooser.wants_only_text(self.value, run))
         self._text, self._settings, self._chooser = text, settings, chooser
         self._prose, self._reasoning = prose, reasoning
 
@@ -58,7 +59,7 @@ class Scanner:
             if first[2].endswith("\n") or (after.isalpha() and not after.islower()):
                 text.pos = first.end(1)
                 yield from self._skip_reasoning(first[2])
-        while mark := (yield from text.find(_MARKS_IN_JSON if self._is_in_json else _MARKS)):
+        while mark := (yield from text.find(_MARKS_IN_JSON if self._is_in_json else MARKS)):
             if mark[0] in "`~":
                 yield from self._at_fence()
             elif mark[0] in "<[◁" and (tag := tags.tag_of(mark)):
@@ -72,18 +73,9 @@ class Scanner:
         text.show_to(self._prose)
 
     @property
-    def may_be_in_value(self) -> bool:
-        text = self._text
-        return bool(self.fence) or text.kept is not None or text.pos < len(text.window)
-
-    @property
-    def words_follow_tag(self) -> bool:
-        return self._words_since(self._tag_end)
-
-    @property
     def is_answer_due(self) -> bool:
         """Whether the text ends in an open tag with nothing in it."""
-        return self._tag is not None and not self._text.before(self._tag_end).strip()
+        return self._tag is not None and not self._text.before(self.tag_end).strip()
 
     def cut(self) -> str | None:
         """How the end of the text shows that it was cut off between values, if it does."""
@@ -94,14 +86,14 @@ class Scanner:
         is_whole = fence.count == 1 and (fence.kind == "json" or self.values.has_list)
         if not fence.is_read:  # Then only a run of objects at its very end shows a cut.
             is_run = fence.count > 1 and self.value.link == "run" and self._settings.anywhere
-            is_whole = not is_run or self._words_since(self._latest_end)
+            is_whole = not is_run or self.words_since(self._latest_end)
         return None if is_whole else "the text ends in an open block, so it may have been cut off"
 
     @property
     def _is_in_json(self) -> bool:
         return self.fence is not None and self.fence.is_read and self.fence.kind == "json"
 
-    def _words_since(self, offset: int) -> bool:
+    def words_since(self, offset: int) -> bool:
         return self._text.offset - offset > BEHIND or has_words(self._text.before(offset))
 
     def _at_tag(self, mark: str, tag: tags.Tag, opens: bool) -> Waits[None]:
@@ -123,7 +115,7 @@ class Scanner:
             self._answer_tags += place.follows_words or not (
                 self._latest and self._latest.answer_tag
             )
-        self._tag, self._tag_end = tag if opens else None, text.offset
+        self._tag, self.tag_end = tag if opens else None, text.offset
 
     def _skip_reasoning(self, opener: str) -> Waits[None]:
         text, start, ends = self._text, self._text.offset, tags.end_of_reasoning(opener)
@@ -142,8 +134,11 @@ class Scanner:
         text, old = self._text, self.fence
         new, size = yield from fence_at(text, old, self._settings)
         if old and new and old.kind == new.kind == "block":  # The block goes on.
-            text.pos += size * (new is not old)
-            yield from self._read_block(old, has_bad_line=new is old)
+            if new is old:
+                yield from self.values.report_text(NO_OBJECT)
+            else:
+                text.pos += size
+            old.count += yield from self._lines.read_block(has_fence=True)
             return
         if is_hidden := new is not old and any(each and each.is_read for each in (old, new)):
             text.show_to(None)
@@ -158,21 +153,16 @@ class Scanner:
             self._chooser.sink.counts.blocks += new.is_read
         if new and new.kind == "block":
             self._begin(self._place())
-            yield from self._read_block(new, has_bad_line=False)
+            new.count += yield from self._lines.read_block(has_fence=True)
         elif is_hidden:
             yield from self._show_words(hides_line_end=True)
-
-    def _read_block(self, fence: Fence, has_bad_line: bool) -> Waits[None]:
-        if has_bad_line:
-            yield from self.values.report_text(NO_OBJECT)
-        fence.count += yield from self._lines.read_block(has_fence=True)
 
     def _at_opener(self) -> Waits[None]:
         text, fence, latest, settings = self._text, self.fence, self._latest, self._settings
         start = yield from text.peek(ranks.START)
         place = self._place()
         if fence and fence.kind == "code":
-            fence.has_words |= self._words_since(max(fence.start, self._latest_end))
+            fence.has_words |= self.words_since(max(fence.start, self._latest_end))
         is_in_code = bool(fence and fence.kind == "code" and fence.has_words)
         rule = ranks.rule_for(place, start, is_in_code, settings.wants_values)
         is_next = not place.follows_words and ("," in place.above or "\n" not in place.above)
@@ -233,7 +223,7 @@ class Scanner:
         if not (self._is_in_json or is_by_value):
             # Away from a value, members are only prose unless they have a closer of their own.
             text.show_to(None)
-            yield from (damage := self.values.damage("prose")).skip()
+            yield from (damage := Damage(text, "prose", self._settings)).skip()
             self._members_end = text.offset
             if text.offset - start <= MAX_BYTES:
                 text.rewind(start + 1)
@@ -248,7 +238,7 @@ class Scanner:
         text.show_to(None)
         rest = (yield from text.peek(REST_OF_LINE))[0]
         if self._settings.repair and latest and not latest.is_list and LAST_CLOSER.match(rest):
-            self.values.repaired(text.line, ["a list with no opening bracket"], rest)
+            self.values.repaired(text.line, {"a list with no opening bracket"}, rest)
             text.pos += 1
         else:
             self._begin(self._place())
@@ -270,7 +260,7 @@ class Scanner:
     def _place(self) -> Place:
         within, tag = self.fence.kind if self.fence else "prose", self._tag
         above, number = self._text.before(self._latest_end), self._answer_tags * (tag == "answer")
-        before, follows_words = above.rpartition("\n")[2], self._words_since(self._latest_end)
+        before, follows_words = above.rpartition("\n")[2], self.words_since(self._latest_end)
         return Place(within, tag, number, above, before, follows_words)
 
     def _begin(self, place: Place) -> Value:
@@ -294,6 +284,3 @@ class Scanner:
     def _take(self, finding: Finding) -> None:
         self._chooser.take(self.value, finding)
         self.values.may_be_prose &= not self.value.answer.is_sure
-
-    def _wants_only_text(self, records: list[Object]) -> bool:
-        return self._chooser.wants_only_text(self.value, records)

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Literal
 
-from .text import pattern
+from ..patterns import pattern
 
 Tag = Literal["reasoning", "answer", "call", "parameter"]
 

@@ -9,7 +9,10 @@ import re
 import sys
 from collections import deque
 from collections.abc import Callable, Generator
-from typing import TypeVar, cast
+from typing import TypeVar
+
+from ..patterns import pattern
+from .findings import TOO_LARGE, Broken
 
 T = TypeVar("T")
 Waits = Generator[None, None, T]
@@ -20,27 +23,7 @@ LOST = "\x1a"  # Stands for text that a stream has lost. No value may hold it, e
 NO_LIMIT = sys.maxsize
 MARGIN = " \t>"  # What may indent a line. A `>` marks a Markdown quote.
 _PIECE = 1 << 16
-
-
-class _Lazy:
-    def __init__(self, source: str) -> None:
-        self._source = source
-
-    def __getattr__(self, name: str) -> object:
-        setattr(self, name, method := getattr(re.compile(self._source), name))
-        return method
-
-
-def pattern(source: str) -> re.Pattern[str]:
-    """A pattern that is compiled on first use. Compiling them all would slow every start."""
-    return cast("re.Pattern[str]", _Lazy(source))
-
-
 BLANKS = pattern(r"[ \t\r\n]*")
-
-
-class PastLimit(Exception):
-    """A reader has gone beyond the offset `Text.limit`."""
 
 
 class Text:
@@ -48,7 +31,7 @@ class Text:
         self.window, self.has_ended = whole or "", whole is not None
         self.start = 0  # The offset of the window's first character.
         self.pos = 0  # The index in the window up to which the text has been read.
-        self.limit = NO_LIMIT
+        self.limit = NO_LIMIT  # A reader that goes past this offset is stopped with `Broken`.
         self.kept: list[str] | None = None  # What the window has left behind since `keep`.
         self._queue: deque[str] = deque()  # What the window has yet to reach.
         self._viewer: Viewer | None = None
@@ -91,7 +74,7 @@ class Text:
     def more(self) -> Waits[bool]:
         """Make the window longer. Returns False if the text has ended."""
         if self.start + self.pos > self.limit:
-            raise PastLimit
+            raise Broken(TOO_LARGE)
         if self._viewer and (self._queue or not self.has_ended):
             self._show(self._viewer, with_margin=False)
         while not self._queue:

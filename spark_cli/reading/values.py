@@ -5,13 +5,16 @@ from collections.abc import Callable
 from typing import Any
 
 from ..jsonio import LONG_TEXT, container_in, dig, dumps
+from ..patterns import pattern
 from . import brackets
 from .damage import MORE_MEMBERS, MOST_MENDED, Damage, Setting
 from .escapes import HALF_PAIR
 from .findings import CUT_OFF, NEVER_CLOSED, WRONG_CLOSER, Broken, Finding, Flaw, Item, Settings
 from .parser import Parser, decode
 from .partial import Preview
-from .text import MARGIN, Text, Waits, pattern
+from .text import MARGIN, Text, Waits
+
+Keys = tuple[str, ...]  # They lead to the records inside a value.
 
 REST_OF_LINE = pattern(r"[^\n]{0,200}")  # As far as it is looked at.
 NEXT = pattern(r"(?P<gap>[\s,]{0,1024})(?P<first>[^\s,]?)")  # What follows any blanks and commas.
@@ -60,9 +63,8 @@ class Values:
             self.take(Item(whole[0], text.line, json, is_element))
             text.pos = after.end()
 
-    def read(self, is_element: bool, path: tuple[str, ...] = ()) -> Waits[None]:
-        """`path` leads to the records inside the value."""
-        text, slips = self.text, []
+    def read(self, is_element: bool, path: Keys = ()) -> Waits[None]:
+        text, slips = self.text, set()
         start, line = text.keep(), text.line
         try:
             if text.window[text.pos] in "{[" and (whole := self._decode()):
@@ -91,16 +93,14 @@ class Values:
                 self.give(value, line, source, is_element, path)
         text.release()
 
-    def repaired(self, line: int, slips: list[str], source: str = "") -> None:
+    def repaired(self, line: int, slips: set[str], source: str = "") -> None:
         if slips:
-            self.take(Flaw("repaired", line, ", ".join([*dict.fromkeys(slips)][:20]), source))
+            self.take(Flaw("repaired", line, ", ".join(sorted(slips)[:20]), source))
 
-    def give(
-        self, value: Any, line: int, source: str, is_element: bool, path: tuple[str, ...]
-    ) -> None:
+    def give(self, value: Any, line: int, source: str, is_element: bool, path: Keys) -> None:
         settings, value = self.settings, dig(value, *path)
         if path and settings.repair and type(value) is str and container_in(value) is not None:
-            self.repaired(line, ["a list or an object written as a string"], source)
+            self.repaired(line, {"a list or an object written as a string"}, source)
             value = container_in(value)
         is_list = type(value) is list and bool(path or not is_element)
         if path and not (is_list or type(value) is dict):
@@ -110,7 +110,7 @@ class Values:
             if not (settings.repair and {*map(type, value)} == {dict}):
                 self.take(Flaw("malformed", line, "a list, not an object", source))
                 return
-            self.repaired(line, ["a list of objects in place of lines"], source)
+            self.repaired(line, {"a list of objects in place of lines"}, source)
         for each in value if is_list else [value]:
             if type(each) is dict or settings.anywhere or settings.wants_values:
                 record = each if type(each) is dict else {"value": each}
@@ -118,7 +118,7 @@ class Values:
             else:
                 self.take(Flaw("malformed", line, "an element that is not an object", source))
 
-    def check_what_follows(self, source: str, slips: list[str]) -> Waits[None]:
+    def check_what_follows(self, source: str, slips: set[str]) -> Waits[None]:
         """Raise `Broken` if the value's last closer may have come early."""
         text, repair, self.is_whole = self.text, self.settings.repair, True
         rest = (yield from text.peek(REST_OF_LINE))[0]
@@ -126,7 +126,7 @@ class Values:
             if not (end := _CLEAN_END.match(rest)) or (end["comment"] and not repair):
                 raise Broken(_CLOSED_EARLY)
             if end["comment"]:
-                slips.append("a comment")
+                slips.add("a comment")
                 text.pos += end.end()
         elif rest and MORE_MEMBERS.match(rest) and not (repair and LAST_CLOSER.match(rest)):
             raise Broken(_CLOSED_EARLY)
@@ -147,16 +147,14 @@ class Values:
         if is_number and not after["comma"] and not (yield from self.text.peek(NEXT))["first"]:
             raise Broken(CUT_OFF)
 
-    def recover(
-        self, reason: str, start: int, is_element: bool, path: tuple[str, ...]
-    ) -> Waits[None]:
+    def recover(self, reason: str, start: int, is_element: bool, path: Keys) -> Waits[None]:
         """Go back to the start of a broken value, find its end, and mend or report it."""
         text, fault = self.text, self.text.offset
         text.rewind(start)
         if self.may_be_prose and reason != CUT_OFF:
             raise OnlyProse
         self.reread_to, line = max(self.reread_to, fault), text.line
-        damage = self.damage("list" if is_element else self.setting, fault)
+        damage = Damage(text, "list" if is_element else self.setting, self.settings, fault)
         damage.is_line_by_line &= reason != _CLOSED_EARLY  # All its lines have fitted into it.
         if reason == CUT_OFF and self.settings.is_data:  # A torn row must not take the last one.
             reason = NEVER_CLOSED
@@ -179,14 +177,10 @@ class Values:
         has_run_on = damage.open and text.offset < fault  # The fault lies in a later value.
         self.malformed(line, CUT_OFF if is_cut else NEVER_CLOSED if has_run_on else reason, source)
 
-    def damage(self, setting: Setting, fault: int = 0) -> Damage:
-        is_line_by_line = self.settings.is_line_by_line and setting == "block"
-        return Damage(self.text, setting, fault, is_line_by_line)
-
     def report_text(self, reason: str) -> Waits[None]:
         """Report text that is no value, with the lines that belong to it."""
-        line = self.text.line
-        self.malformed(line, reason, (yield from self.damage(self.setting).skip()))
+        line, damage = self.text.line, Damage(self.text, self.setting, self.settings)
+        self.malformed(line, reason, (yield from damage.skip()))
         self.text.release()
 
     def malformed(self, line: int, reason: str, source: str = "") -> None:

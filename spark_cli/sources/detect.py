@@ -5,8 +5,9 @@ from functools import cache
 from typing import Literal
 
 from ..jsonio import Object, container_in
+from ..patterns import pattern
 from ..reading.findings import CUT_OFF, Broken
-from ..reading.text import Text, Waits, pattern
+from ..reading.text import Text, Waits
 from .formats import format_of, formats, is_envelope
 from .payloads import read_document
 
@@ -32,7 +33,7 @@ _SSE_LINES: dict[str, Literal["stream", "preamble"]] = {
 _AS_IN_THE_TABLE = str.maketrans("123456789\r", "000000000\n")
 _COMMENT = pattern(r"(?a):[\w\s]")
 _ANY_FIELD = pattern(r"(?a)[\w-]{0,64}(?::|[\r\n]|\Z)")
-_NO_FIELD = pattern(r"(?a)(?!HTTP)[\w-]{0,64}[^\w:\r\n-]")
+NO_FIELD = pattern(r"(?a)(?!HTTP)[\w-]{0,64}[^\w:\r\n-]")
 _LINE_END = pattern(r"[\r\n]")
 
 
@@ -89,7 +90,7 @@ class Detector:
                     return "text"
                 return "stream" if final or len(head) >= _MOST_PREAMBLE else None
             return None if not final and any(page.startswith(start) for page in _PAGES) else "text"
-        if _NO_FIELD.match(head):
+        if NO_FIELD.match(head):
             return "text"
         sse = self._sse = self._sse or _Sse()
         sent, kind = sse.text_end, sse.judge(head, final)

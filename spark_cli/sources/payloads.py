@@ -9,9 +9,10 @@ from typing import Any, Literal, NamedTuple
 
 from ..decoding import newlines
 from ..jsonio import MAX_BYTES, excerpt
+from ..patterns import pattern
 from ..reading.findings import CUT_OFF, TOO_LARGE, Broken, Settings
 from ..reading.parser import Parser, decode
-from ..reading.text import PastLimit, Text, Waits, pattern
+from ..reading.text import Text, Waits
 
 _DATA = Settings(is_data=True)
 _NOTHING = pattern("")
@@ -125,8 +126,8 @@ class PayloadReader:
         try:
             yield from text.skip(_TO_LINE_END)
             if text.offset > text.limit:
-                raise PastLimit
-        except PastLimit:
+                raise Broken(TOO_LARGE)
+        except Broken:
             self._data, self._data_size = [], 0
             self._send(Payload("lost", TOO_LARGE, line))
         else:
