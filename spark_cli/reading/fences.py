@@ -30,7 +30,7 @@ class Fence:
     outer: "Fence | None"
     kind: Literal["block", "json", "text", "code"] = "code"
     is_read: bool = False  # Its values are sure, and it is no prose.
-    count: int = 0  # 0 or 1 if it holds so many values, or else more.
+    count: int = 0  # Of the values in it.
     has_words: bool = False
 
 

@@ -4,20 +4,20 @@ from collections.abc import Callable
 
 import orjson
 
-from ..jsonio import MAX_DEPTH, Object
+from ..jsonio import MAX_DEPTH, Object, is_shallow
 from ..patterns import pattern
 from .escapes import SUSPECT
-from .findings import Lines
+from .findings import Item, Lines
 from .lists import read_records
 from .text import Waits
 from .values import Values
 
 NO_OBJECT = "not a JSON object"
 _BETWEEN = pattern(r"[\s,>\ufeff]*")  # A `>` is a quote's margin. Joined files may have BOMs.
-_NEXT_LINE = pattern(r'\n(?=\{\s*")')  # The line break before another object.
-_OBJECT_LINES = pattern(
-    r'(?:\{.*\}\n(?=\{"))*'
-)  # Lines that look like one, each with such a break.
+_LAYOUT = b" ,\n[]"  # All that tells lines of JSON from a compact list of them.
+_PLAIN_END = r'(?:\n(?=\{\s*")|(?=\n```))'  # Another object or a fence is on the next line.
+_AFTER_OBJECT = pattern(_PLAIN_END)
+_OBJECT_LINES = pattern(rf"(?<![^\n])(?:\{{.*\}}{_PLAIN_END})+")  # Each looks like one object.
 
 
 class LineReader:
@@ -27,36 +27,51 @@ class LineReader:
         self._values, self._wants_only_text, self._tried_to = values, wants_only_text, 0
 
     def read_block(self, has_fence: bool) -> Waits[int]:
-        """Read to the end, or to what may be a fence. Returns 2 or more for several values."""
+        """Read to the end, or to what may be a fence. Returns the number of values."""
         values, count, fence_marks = self._values, 0, "`~" if has_fence else ""
         while (char := (yield from values.text.skip(_BETWEEN))) not in fence_marks:
-            count += 1 + self.take_valid_lines()
-            yield from read_records(values) if char in "{[" else values.report_text(NO_OBJECT)
+            if char in "{[":
+                count += yield from self.read_run()
+            else:
+                yield from values.report_text(NO_OBJECT)
         return count
 
-    def take_valid_lines(self) -> bool:
-        """Fast path for all but the last of a run of valid objects. Returns whether it ran."""
-        values, text, start = self._values, self._values.text, self._values.text.pos
-        if not values.settings.path and text.window[start] == "{":
-            if text.offset >= max(self._tried_to, values.reread_to) and self._wants_only_text([]):
-                self._take_only_text()
-            values.take_run(_NEXT_LINE, is_element=False)
-        return text.pos > start
+    def read_run(self, may_run: bool = True) -> Waits[int]:
+        """Read one value, after any run of valid objects, for which this is the fast path."""
+        values, text, count = self._values, self._values.text, 0
+        if may_run and text.window[text.pos] == "{" and not values.settings.path:
+            values.has_list = False
+            count = self._take_lines() + values.take_run(_AFTER_OBJECT, is_element=False)
+        if text.window[text.pos] == "\n":
+            return count
+        yield from read_records(values)
+        return count + 1
 
-    def _take_only_text(self) -> None:
-        text, settings = self._values.text, self._values.settings
-        run = found[0] if (found := _OBJECT_LINES.match(text.window, text.pos)) else ""
-        self._tried_to, lines = text.offset + len(run), (data := run.encode()).split(b"\n")[:-1]
-        long_lines = (each for each in lines if len(each) > 2 * MAX_DEPTH)
-        may_be_deep = any(each.count(b"{") + each.count(b"[") > MAX_DEPTH for each in long_lines)
-        if may_be_deep or (settings.repair and "\\" in run and SUSPECT.search(run)):
-            return
+    def _take_lines(self) -> int:
+        """orjson is faster still, but drops digits and repeated keys, so its result is checked."""
+        text, settings, take = self._values.text, self._values.settings, self._values.take
+        is_due = text.offset >= max(self._tried_to, self._values.reread_to)
+        if not (is_due and (found := _OBJECT_LINES.match(text.window, text.pos))):
+            return 0
+        run, self._tried_to = found[0], text.start + found.end()
+        lines = (data := run.encode()).splitlines()
+        long_lines = (each.decode() for each in lines if len(each) > 2 * MAX_DEPTH)
+        may_need_repair = settings.repair and "\\" in run and SUSPECT.search(run)
         try:
             values = list(map(orjson.loads, lines))
         except ValueError:
-            return
-        # A key that came twice has left fewer quotes in the values, unless an escape hides that.
-        has_all_keys = settings.keeps_lines or orjson.dumps(values).count(b'"') == data.count(b'"')
-        if lines and has_all_keys and "\\u0022" not in run and self._wants_only_text(values):
-            self._values.take(Lines(lines))
-            text.pos += len(run)
+            return 0
+        if may_need_repair or not all(map(is_shallow, long_lines)):
+            return 0
+        is_only_text = self._wants_only_text(values)
+        written = data if is_only_text and settings.keeps_lines else orjson.dumps(values)
+        # A key that came twice has left fewer quotes, unless an escape hides that.
+        if is_only_text and written.count(b'"') == data.count(b'"') and "\\u0022" not in run:
+            take(Lines(lines))
+        elif not is_only_text and written.translate(None, _LAYOUT) == data.translate(None, _LAYOUT):
+            for number, (value, line) in enumerate(zip(values, lines, strict=True), text.line):
+                take(Item(value, number, line))
+        else:
+            return 0
+        text.pos = found.end()
+        return len(lines)

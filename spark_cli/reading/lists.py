@@ -12,7 +12,7 @@ from .values import OnlyProse, Values
 
 _BRACES = pattern(r"\{\s{0,80}\{?")  # A `{`, and perhaps another, as in `{{"a": 1}}`.
 _OPENS_LINE = pattern(r".[ \t]{0,80}\n?")  # An opener, and the line break if one follows it.
-_NEXT_OBJECT = pattern(r",[ \t\n]*(?=\{)")  # The comma before another object.
+_AFTER_ELEMENT = pattern(r',[ \t\n]*(?=["{\[1-9])|(?=[ \t\n]*\])')  # Another, or the list's end.
 
 
 def read_records(values: Values) -> Waits[None]:
@@ -82,9 +82,9 @@ def _elements(values: Values, closer: str, outer: Parser | None) -> Waits[None]:
             if last != ",":
                 values.malformed(text.line, LEFT_OVER, char)
             text.pos += 1
+        elif closer == "]" and not path and values.take_run(_AFTER_ELEMENT, is_element=True):
+            last = ","
         else:
-            if char == "{" and not path:
-                values.take_run(_NEXT_OBJECT, is_element=True)
             yield from values.read(True, path or ())
 
 

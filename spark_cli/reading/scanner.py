@@ -9,7 +9,6 @@ from .damage import Damage, Setting
 from .fences import Fence, fence_at
 from .findings import LEFT_OVER, Finding, Settings
 from .lines import NO_OBJECT, LineReader
-from .lists import read_records
 from .ranks import DOUBTFUL, SKIPPED, SURE, Place, has_words
 from .text import BEHIND, Text, Viewer, Waits
 from .values import LAST_CLOSER, NEXT, REST_OF_LINE, OnlyProse, Values
@@ -112,9 +111,8 @@ class Scanner:
             self._chooser.drop_drafts(text.line, "closing")
             self.fence, self._latest, self._latest_end = None, None, text.offset
         elif tag == "answer" and opens:
-            self._answer_tags += place.follows_words or not (
-                self._latest and self._latest.answer_tag
-            )
+            goes_on = self._latest and self._latest.answer_tag and not place.follows_words
+            self._answer_tags += not goes_on
         self._tag, self.tag_end = tag if opens else None, text.offset
 
     def _skip_reasoning(self, opener: str) -> Waits[None]:
@@ -181,9 +179,8 @@ class Scanner:
         text, value, start = self._text, self._begin(place), self._text.offset
         if is_hidden := place.rule.rank == SURE:
             text.show_to(None)
-        is_run = is_hidden and value.answer.is_going_out and self._lines.take_valid_lines()
         try:
-            yield from read_records(self.values)
+            count = yield from self._lines.read_run(is_hidden and value.answer.is_going_out)
         except OnlyProse:
             value.rule, text.pos = ranks.NO_JSON, text.pos + (text.offset == start)
             self._chooser.end(value)
@@ -191,7 +188,7 @@ class Scanner:
             text.release()
             return
         if self.fence:
-            self.fence.count += 1 + is_run
+            self.fence.count += count
         rest = (yield from text.peek(REST_OF_LINE))[0]
         value.words_follow = has_words(rest.replace("[", "{").partition("{")[0])
         below = yield from text.peek(NEXT)

@@ -54,14 +54,18 @@ class Values:
         is_reread = text.start + text.pos < self.reread_to
         return None if is_reread else decode(text.window, text.pos, self.settings)
 
-    def take_run(self, gap: re.Pattern[str], is_element: bool) -> None:
-        """What `read` would do for each valid object that `gap` parts from another."""
-        text, window = self.text, self.text.window
+    def take_run(self, gap: re.Pattern[str], is_element: bool) -> int:
+        """What `read` would do for each valid value that `gap` follows. Returns their number."""
+        text, window, count = self.text, self.text.window, 0
         while (whole := self._decode()) and (after := gap.match(window, whole[1])):
-            source = window[text.pos : whole[1]]
-            json = dumps(whole[0], len(source)) if "\n" in source else source.encode()
-            self.take(Item(whole[0], text.line, json, is_element))
-            text.pos = after.end()
+            if type(value := whole[0]) is dict:
+                source = window[text.pos : whole[1]]
+                json = dumps(value, len(source)) if "\n" in source else source.encode()
+                self.take(Item(value, text.line, json, is_element))
+            else:
+                self.give(value, text.line, window[text.pos : whole[1]], is_element, ())
+            text.pos, count = after.end(), count + 1
+        return count
 
     def read(self, is_element: bool, path: Keys = ()) -> Waits[None]:
         text, slips = self.text, set()
