@@ -59,8 +59,8 @@ def damaged(draw, text):
         _, end = json.JSONDecoder().raw_decode(broken)
     except ValueError:
         return broken
-    # A whole object that only a comma or another object follows is rightly a record.
-    return broken[:end] + " x"
+    # A whole object that no more members follow is rightly a record.
+    return broken[:end] + ', "x": 1}'
 
 
 @st.composite

@@ -6,7 +6,7 @@ import pytest
 from support import Result, block, feed, parse, raw, spark
 from test_envelopes import chat, chunk, gemini, lines, message, piece, saved_and_read_again, sse
 
-from spark_cli import Parser, Reset, stream
+from spark_cli import Parser, Record, Reset, stream
 
 A, B, C = '{"a": 1}', '{"a": 2}', '{"a": 3}'
 THOUGHT = "Let me think. " * 40 + "\n"
@@ -17,69 +17,101 @@ def fenced(text):
 
 
 def gives(text, **options):
-    """The value of `a` in each record, the exit code, and the problems other than repairs."""
+    """The value of `a` in each record, the exit code, and the problems that count."""
     result = parse(text, extract=True, **options)
-    kinds = " ".join(problem.kind for problem in result.problems if problem.kind != "repaired")
+    kinds = " ".join(p.kind for p in result.problems if p.kind not in ("repaired", "skipped"))
     return [record.get("a", record) for record in result.records], result.end.exit_code, kinds
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        (f"First: {A}\nSecond: {B}\n{C}", ([1, 2, 3], 0, "")),
-        (f"{A}\nSecond: `{B}`\n**Third:** {C}", ([1, 2, 3], 0, "")),
-        (f'One: {A}\nTwo: {{"a": 2, "b": 0}}\nThree: {{a: 3, b: 0}}', ([1, 2, 3], 0, "")),
-        (f'Here: {{"b": 1}}\n{B}', ([2], 0, "warning")),
-        (f'Form: {{"a": "..."}}\n{B}\nTypes: {{"a": "integer"}}', ([2], 0, "warning warning")),
-        (f'{A}\n- "Bed 2": {B}', ([1, 2], 0, "")),
-        (f"{fenced(A)}I left one out ({B}).", ([1], 0, "warning")),
-        (f"{A}\n\nFor the second I would return {B}", ([1], 0, "warning")),
-        (f"{A}\n\nRow two => {B}", ([1], 0, "warning")),
-        (f"{A}\nelse return {B}", ([1], 0, "warning")),
-        (f"{A}\nx => {{a: 2}}", ([1], 0, "warning")),
-        (f'{A}\n\nI would return {{\n  "a": 2\n}}', ([1], 0, "warning")),
-        (f"{A}\n\nThe second call will return\n{B}", ([1, 2], 0, "")),
-        (f"{A}\n\nreturn {B}\nif (x) return {B}\nf = x => {B}", ([1], 0, "")),
-        (f"{A}\n\nreturn\n{B}\n\nf = x =>\n{B}\n\nmap(\n  x =>\n{B})", ([1], 0, "")),
-        (f'{fenced(A)}Also {{"a": 2, "b": 0}} there.', ([1], 0, "warning")),
-        (f'{fenced(A)}Bed 2:\n```\n"a": 2\n}}\n```', ([1], 0, "warning")),
+        (f"Bed 1: {A}\nBed 2: {B}\nBed 3: {C}", ([1, 2, 3], 0, "")),
+        (f"- north: {A}\n- south: `{B}`", ([1, 2], 0, "")),
+        (f'Here: {A}\n{{\n  "a": 2\n}}', ([1, 2], 0, "")),
+        (f"{fenced(A)}```text\n{B}\n```", ([1, 2], 0, "")),
+        (f'Form: {{"a": "..."}}\n{B}\nTypes: {{"a": "integer"}}', ([2], 0, "")),
+        (f'Form: {{"a": <number>}}\n{A}\nOr {{"a": ...}}', ([1], 0, "")),
         (f'Counts:\n"a": 1\n"b": 2\n\n{fenced(A)}"a": 1', ([1], 0, "")),
         (f'{A}\n\n"Note": "estimated"\n', ([1], 0, "")),
-        (f"{A} and {B}", ([1, 2], 0, "")),
-        (f'Here: {A}\n{{\n  "a": 2\n}}\nAlso: {C}', ([1, 2, 3], 0, "")),
-        (f"{A}\n{A}\n{A}\nLast: {B}", ([1, 1, 1, 2], 0, "")),
-        (f"{A}\nSecond: {B}.", ([1], 0, "warning")),
-        (f"{A}\n\nSecond: {B}", ([1], 0, "warning")),
-        (f"{fenced(A)}Second: {B}", ([1], 0, "warning")),
-        (f"{fenced(A)}```text\n{B}\n```", ([1], 0, "warning")),
-        (f"{fenced(A)}```py\nx = {B}\n```\ny = {B}\n<think>{B}</think>", ([1], 0, "")),
+        (f"{fenced(A)}```py\nx = {B}\n```\n<think>{B}</think>", ([1], 0, "")),
         (f'{fenced(A)}Unlike {{"b": 2}}.', ([1], 0, "")),
-        (f'{A}\nSecond: {{"a": oops}}', ([1], 1, "malformed")),
-        (f'{A}\n\nSecond: {{"a": oops}}', ([1], 0, "warning")),
-        (f'Form: {{"a": <number>}}\n{A}\nOr {{"a": ...}}', ([1], 0, "")),
-        (f'"a": 0}}\n{A}', ([1], 1, "malformed")),
-        (f'1. {A}\n2. "a": 2}}\n3. {C}', ([1, 3], 1, "malformed")),
-        (f'{A},\n"b": 2\n', ([1], 1, "malformed")),
-        (f"{fenced(A)}]", ([1], 1, "malformed")),
-        (f'{A}\nNext:\n"a": 2}}', ([1], 0, "warning")),
         (f'{A}\n"a": the first letter', ([1], 0, "")),
         (f"if (x) {{\n  run()\n}}\n{A}", ([1], 0, "")),
-        (f"{A}\nSecond: {{", ([1], 3, "malformed")),
-        (f'{fenced(A)}See {{"b": ', ([1], 0, "")),
         (f"So {A}, or else:\n{{}}", ([1], 0, "")),
         (f"{A}\n{{}}", ([1, {}], 0, "")),
         (f"[0, 1) and (1, 2] give: {A}", ([1], 0, "")),
+        (f"{fenced(A)}I left one out ({B}).", ([1], 1, "dropped")),
+        (f"{A}\n\nFor the second I would return {B}", ([1], 1, "dropped")),
+        (f"{A}\n\nreturn {B}", ([1], 1, "dropped")),
+        (f"{A}\nx => {{a: 2}}", ([1], 1, "dropped")),
+        (f'{fenced(A)}Also {{"a": 2, "b": 0}} there.', ([1], 1, "dropped")),
+        (f"{A} and {B}", ([1], 1, "dropped")),
+        (f"First: {A}\nSecond: {B}\n{C}", ([2, 3], 1, "dropped")),
+        (f'{A}\nSecond: {{"a": oops}}', ([1], 1, "dropped")),
+        (f"{A}\n\nThe second call will return\n{B}", ([1, 2], 1, "warning")),
+        (f'"a": 0}}\n{A}', ([1], 1, "malformed")),
+        (f'1. {A}\n2. "a": 2}}\n3. {C}', ([1, 3], 1, "malformed warning")),
+        (f'{A},\n"b": 2\n', ([1], 1, "malformed")),
+        (f'{A}\nNext:\n"a": 2}}', ([1], 1, "malformed")),
+        (f'{fenced(A)}Bed 2:\n```\n"a": 2\n}}\n```', ([1], 1, "malformed")),
+        (f"{A}\nSecond: {{", ([1], 3, "malformed")),
+        (f'{fenced(A)}See {{"b": ', ([1], 3, "malformed")),
     ],
 )
 def test_what_stands_beside_the_answer(text, expected):
     assert gives(text) == expected
 
 
-def test_an_object_that_fits_the_schema_is_quoted_in_a_warning():
+RIVALS = f"{fenced(A)}Or:\n{fenced(B)}"
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        (RIVALS, {}, ([1, 2], 1, "warning")),
+        (RIVALS, {"all": True}, ([1, 2], 0, "")),
+        (RIVALS, {"last": True}, ([2], 0, "")),
+        (RIVALS, {"unique": True}, ([1, 2], 0, "")),
+        (RIVALS, {"key": "a"}, ([1, 2], 0, "")),
+        (f"{fenced(A)}Again:\n{fenced(A)}", {}, ([1], 0, "")),
+        (f"{fenced(A)}Again:\n{fenced(A)}", {"all": True}, ([1, 1], 0, "")),
+        (f'{A}\nAnd:\n{{"b": 1}}', {}, ([1, {"b": 1}], 0, "")),
+        (f"{block(A)}Or:\n{block(B)}", {}, ([1, 2], 0, "")),
+        (f"<tool_call>{A}</tool_call>\nThen\n<tool_call>{B}</tool_call>", {}, ([1, 2], 0, "")),
+        (f"I first had {A} in mind.\n{fenced(B)}", {"all": True}, ([1, 2], 0, "")),
+        (f"I first had {A} in mind.\n{fenced(B)}", {"last": True}, ([2], 0, "")),
+        (f"{fenced(A)}No, make that {B} instead.", {"last": True}, ([1], 1, "dropped")),
+        (f"Draft: {A}\nFinal: {B}", {"last": True}, ([2], 0, "")),
+        (f"{C}\nNo.\n\nHere: {A}\n{B}", {"last": True}, ([1, 2], 0, "")),
+        (f"It is {A}, I think.", {"strict": True}, ([], 1, "dropped")),
+        (f"Answer: {A}", {"strict": True}, ([1], 0, "")),
+    ],
+)
+def test_several_answers(text, options, expected):
+    assert gives(text, **options) == expected
+
+
+def test_the_error_for_rival_answers_names_both_ways_out():
+    done = spark("extract", "-q", input=RIVALS)
+    assert (done.code, "--last" in done.stderr, "--all" in done.stderr) == (1, True, True)
+
+
+def test_events_tell_why_this_record():
+    text = f'Like {{"b": 0}} here.\n```py\nx = {B}\n```\n<think>{C}</think>\n\n{fenced(A)}'
+    result = parse(text, extract=True, strict=True)
+    assert [record.line for record in result.of(Record)] == [8]
+    assert sorted((p.line, p.kind, p.text) for p in result.problems) == [
+        (1, "skipped", '{"b": 0}'),
+        (3, "skipped", B),
+    ]
+    assert (result.end.exit_code, result.end.counts.skipped) == (0, 2)
+
+
+def test_an_object_that_fits_the_schema_is_quoted_where_it_is_dropped():
     text = f'{fenced(A)}Or {{"a": 2, "b": 0}} maybe.'
     (problem,) = parse(text, extract=True, schema="a int").problems
-    assert (problem.kind, problem.line, problem.text) == ("warning", 4, '{"a": 2, "b": 0}')
-    assert gives(text, schema="a int", strict=True)[1] == 1
+    assert (problem.kind, problem.line, problem.text) == ("dropped", 4, '{"a": 2, "b": 0}')
 
 
 def test_a_look_alike_is_quoted_under_items():
@@ -97,11 +129,6 @@ def test_quoting_a_record_inside_a_wrapper_is_quiet():
     assert gives(f'{{"rows": [{A}]}}\nNote {A} here.', schema="a int") == ([1], 0, "")
 
 
-def test_last_keeps_a_run_with_its_siblings():
-    assert gives(f"{C}\nNo.\n\nHere: {A}\n{B}\nAnd: {B}\n{A}", last=True) == ([1, 2, 2, 1], 0, "")
-    assert gives(f"Draft: {A}\nFinal: {B}", last=True) == ([2], 0, "")
-
-
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -113,13 +140,13 @@ def test_last_keeps_a_run_with_its_siblings():
         (f"{THOUGHT}{A}\n<answer>[7]</answer>", ([{"value": 7}], 0, "")),
         (f"{THOUGHT}{A}\n<answer>seven</answer>", ([1], 0, "")),
         (f"{THOUGHT}{A}\nI left out the <answer> tags, as in {{}}.", ([1], 0, "")),
-        (f"{THOUGHT}{A}\nor\n{B}", ([1, 2], 0, "")),
+        (f"{THOUGHT}{A}\nor\n{B}", ([1, 2], 1, "warning")),
         (f"{THOUGHT}{A}\n</think>No.", ([], 1, "warning")),
-        (f"{THOUGHT}{A}\nHm <think>so {B}</think>", ([1], 0, "")),
-        (f"{THOUGHT}{A}\nDone.assistantfinal{B}", ([2], 0, "")),
+        (f"{THOUGHT}{A}\nHm <think>so {B}</think>", ([], 1, "warning")),
+        (f"{THOUGHT}{A}\nDone.assistantfinal{B}", ([1], 1, "dropped")),
         (f'{THOUGHT}{A}\nSay "it ends in </think> there".', ([1], 0, "")),
         (f"{THOUGHT}{A}\nStrip it up to the </think> tag.", ([1], 0, "")),
-        (f'{THOUGHT}{A}\nThe form is <answer>{{"a": "..."}}</answer>', ([1], 0, "warning")),
+        (f'{THOUGHT}{A}\nThe form is <answer>{{"a": "..."}}</answer>', ([1], 0, "")),
         (f"{THOUGHT}<answer>{A}</answer>\n---\n<answer>{B}</answer>", ([1, 2], 0, "")),
         (f"{THOUGHT}```json\n{A}\n```</think>{B}", ([2], 0, "")),
         (f"{THOUGHT}```json\n{A}\n```</think>{fenced(B)}", ([2], 0, "")),
@@ -128,7 +155,7 @@ def test_last_keeps_a_run_with_its_siblings():
         (f"[{A}, {B}]\n</think>[{A}, {B}]", ([1, 2], 0, "")),
         (f"[{A}, {B}]\n<answer>{A}</answer>", ([1, 2], 1, "warning")),
         (f"{A}\n<answer>[]</answer>", ([1], 1, "warning")),
-        (f'{THOUGHT}{A}\n<answer>["a", b]</answer>', ([], 1, "malformed")),
+        (f'{THOUGHT}{A}\n<answer>["a", b]</answer>', ([{"value": "a"}], 1, "malformed")),
     ],
 )
 def test_drafts(text, expected):
@@ -163,20 +190,6 @@ def test_neither_a_reset_nor_a_cut_loses_what_waits():
 
 
 @pytest.mark.parametrize(
-    ("text", "is_named"),
-    [
-        (f"{fenced(A)}Or:\n{fenced(B)}", True),
-        (f"{A}\n{B}", False),
-        (f'{A}\nAnd:\n{{"b": 1}}', False),
-        (block(A) + block(B), False),
-    ],
-)
-def test_the_summary_names_last_for_separate_answers_that_are_alike(text, is_named):
-    done = spark("extract", "--strict", input=text)
-    assert (done.code, "--last" in done.stderr.splitlines()[-1]) == (0, is_named)
-
-
-@pytest.mark.parametrize(
     "text",
     [
         f"Hi.\n<mm:think>\n{B}\n</mm:think>{A}\n<think>{B}</think>\nBye.",
@@ -201,10 +214,10 @@ UNCLOSED = f"<think>Maybe {B}. No:\n{fenced(A)}"
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
-        (lines(chat(UNCLOSED)), ([1], 0, "warning")),
-        (lines(gemini(UNCLOSED)), ([1], 0, "warning")),
-        (lines(message({"type": "text", "text": UNCLOSED})), ([1], 0, "warning")),
-        (sse(chunk(reasoning_content=f"So {A}"), chunk("stop")), ([1], 0, "warning")),
+        (lines(chat(UNCLOSED)), ([1], 0, "")),
+        (lines(gemini(UNCLOSED)), ([1], 0, "")),
+        (lines(message({"type": "text", "text": UNCLOSED})), ([1], 0, "")),
+        (sse(chunk(reasoning_content=f"So {A}"), chunk("stop")), ([1], 0, "")),
         (sse(chunk(reasoning_content=A), chunk("stop", content="No.")), ([], 1, "warning")),
         (sse(chunk(content=UNCLOSED)) + "data: [DONE]\n\n", ([], 4, "")),
         (UNCLOSED, ([], 4, "")),
@@ -234,7 +247,7 @@ def test_a_call_in_the_middle_of_a_value_takes_none_of_it():
     [
         (f'{{"rows": [{A}\n{B}]}}\nBye.', [{"rows": [{"a": 1}, {"a": 2}]}]),
         (fenced(f'{{"rows": [{A}\n{A}\n{A}]}}'), [{"rows": [{"a": 1}] * 3}]),
-        (fenced('{"a": 1\nb: 2}'), [{"a": 1, "b": 2}]),
+        (fenced('{"a": 1\nb: 2}'), []),
         (
             fenced('{"a": "Run\n```sh\nls\n```\nnow", "b": 1}'),
             [{"a": "Run\n```sh\nls\n```\nnow", "b": 1}],
@@ -242,14 +255,15 @@ def test_a_call_in_the_middle_of_a_value_takes_none_of_it():
         (f'{{"a": "Use\n```\n{B}\n```\nnow", "b": 1}}', []),
         ('{"a": [1, 2\nand so on\n], "b": 3}', []),
         (fenced('{"a": [1') + "The rest:\n" + fenced(", 2]}"), []),
-        (f'```json\n{{"a": "cu\n{fenced(A)}', [{"a": 1}]),
+        (f'```json\n{{"a": "cu\n{fenced(A)}', []),
         ('<answer>{"a": "x”}</answer>', [{"a": "x"}]),
         ('{"a": "x”, "b": 2}\nBye.', [{"a": "x", "b": 2}]),
         ('[{"a": "x”}, {"a": "y”}]', [{"a": "x"}, {"a": "y"}]),
     ],
 )
 def test_a_repair_accounts_for_the_whole_text(text, records):
-    assert parse(text, extract=True).records == records
+    result = parse(text, extract=True)
+    assert (result.records, result.end.exit_code == 0) == (records, bool(records))
 
 
 @pytest.mark.parametrize(

@@ -103,14 +103,11 @@ def test_a_wrong_call_is_exit_2(args, cause):
     assert done.code == 2 and cause in done.stderr
 
 
-@pytest.mark.parametrize(
-    ("data", "cause"), [("é".encode("utf-16"), "UTF-16"), (b"caf\xe9", "not UTF-8")]
-)
-def test_a_document_that_is_not_utf8_fails_alone(data, cause):
-    Path("a").write_bytes(data)
-    Path("b").write_text(f"doc1: {n(1)}")
+def test_a_document_that_does_not_decode_fails_alone():
+    Path("a").write_bytes(b"caf\xe9.")
+    Path("b").write_text(f"doc1: {n(1)}", "utf-16")
     done = spark(*ASK, "a", "b")
-    assert (numbers(done), done.code) == ([1], 2) and cause in done.stderr.splitlines()[-1]
+    assert (numbers(done), done.code) == ([1], 2) and "not UTF-8" in done.stderr.splitlines()[-1]
 
 
 def test_a_cut_or_failed_attempt_is_retried_after_a_growing_pause():

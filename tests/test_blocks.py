@@ -54,7 +54,7 @@ def test_bent_fences_count(text):
 def test_mentions_are_prose_and_come_through_whole(text):
     result = raw(text)
     assert (result.records, result.prose) == ([], text)
-    assert [problem.reason for problem in result.problems] == ["the reply has no spark block"]
+    assert result.problems[-1].reason.startswith("the reply has no spark block")
 
 
 @pytest.mark.parametrize("outer", ["````", "```", "~~~"])
@@ -62,7 +62,7 @@ def test_a_quoted_block_is_prose_and_the_next_is_read(outer):
     quoted = f"{outer}markdown\n{block(A)}{outer}\n"
     result = raw(quoted + block(B))
     assert (result.records, result.prose) == ([{"b": 2}], quoted)
-    assert [(problem.kind, problem.line) for problem in result.problems] == [("warning", 2)]
+    assert [(problem.kind, problem.line) for problem in result.problems] == [("skipped", 3)]
 
 
 @pytest.mark.parametrize("between", ["", "\r\r]\n", "\f]\n"])
@@ -70,21 +70,14 @@ def test_json_after_a_quoted_block_is_still_prose(between):
     assert raw(f"```text\n{block()}{between}{A}\n").records == []
 
 
-def test_a_quoted_fence_with_json_on_its_line_is_one_warning():
-    assert len(raw('```text\n```spark{"a": ```spark\n').problems) == 2  # The other: no block.
-
-
 def test_a_doubled_fence_does_not_hide_the_next_block():
-    text = f"```spark\n```json\n{A}\n```\n```json\n{A}\n```\n{A}\n```\nMore.\n{block(B)}"
-    result = raw(text)
-    assert result.records == [{"a": 1}] * 3 + [{"b": 2}]
-    assert result.prose == "More.\n"
+    result = raw(f"```spark\n```json\n{A}\n```\n```\nMore.\n{block(B)}")
+    assert (result.records, result.end.exit_code) == ([{"a": 1}, {"b": 2}], 0)
 
 
-def test_a_block_never_closed_is_a_warning_at_its_line():
-    result = raw(f"Hi.\n```spark\n{A}")
-    assert [(problem.kind, problem.line) for problem in result.problems] == [("warning", 2)]
-    assert result.end.status == "completed"
+def test_a_block_that_is_never_closed_is_a_cut():
+    result = raw(f"Hi.\n```spark\n{A}\n")
+    assert (result.records, result.end.cause, result.end.exit_code) == ([{"a": 1}], "cut", 3)
 
 
 def test_backticks_after_a_brace_inside_a_cut_string_close_nothing():
@@ -140,22 +133,22 @@ def test_a_think_tag_later_in_the_reply_is_prose():
     assert raw(f"Use <think>\n{block(A)}").records == [{"a": 1}]
 
 
-def test_a_bad_byte_is_replaced_with_one_warning():
-    result = raw(b'Hi\n```spark\n{"a": "x\xffy\xfe"}\n```\n')
-    assert result.records == [{"a": "x\ufffdy\ufffd"}]
-    assert [(problem.kind, problem.line) for problem in result.problems] == [("warning", 3)]
+def test_a_bad_byte_ends_the_run_and_the_records_above_it_stand():
+    result = raw(b'```spark\n{"a": 1}\n{"a": "x\xffy"}\n{"a": 3}\n```\n')
+    assert (result.records, result.end.exit_code) == ([{"a": 1}], 2)
+    assert "line 3" in result.end.error and "--encoding" in result.end.error
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_bom_decides_the_encoding(encoding):
+    text = "Hé 🌿\n" + block('{"a": "出口🌿"}')
+    assert raw(("\ufeff" + text).encode(encoding), encoding="cp1252").outcome == raw(text).outcome
 
 
 @pytest.mark.parametrize("ending", ["\r\n", "\r"])
 def test_a_bom_and_other_line_ends_give_the_same_as_clean_text(ending):
     text = f"Hi\n{block(A, 'oops')}Bye\n"
     assert raw("\ufeff" + text.replace("\n", ending)).outcome == raw(text).outcome
-
-
-@pytest.mark.parametrize("text", [b'```spark{\n{`"\xdd', b"{\n{`{\xff"])
-def test_a_bad_bytes_warning_keeps_its_place_among_other_problems(text):
-    problems = raw(text, anywhere=True).problems
-    assert [problem.kind for problem in problems] == ["malformed", "warning", "malformed"]
 
 
 def test_a_line_separator_ends_no_line():
@@ -178,7 +171,7 @@ def test_anywhere_reads_other_json(text):
 
 
 def test_anywhere_leaves_links_and_code_alone():
-    text = f"[a link](x)\n[\n1]\n```python\nx = 1\n{A}\n```\n"
+    text = f"[a link](x)\n```python\nx = 1\n{A}\n```\n"
     result = raw(text, anywhere=True)
     assert (result.records, result.prose) == ([], text)
 
@@ -195,7 +188,7 @@ def test_anywhere_goes_back_to_prose_after_a_broken_object():
         (block(A), {}, "--raw"),
         (f"```json\n{A}\n```\n", {}, "--anywhere --raw"),
         (f"So {A} it is.", {"raw": True}, "--anywhere"),
-        ("```json\n[{'a': 1}]\n```", {"raw": True}, "--anywhere --items . --repair"),
+        ("```json\n[{'a': 1}]\n```", {"raw": True}, "--anywhere --repair"),
         (block(f'{{"my rows": [{A}], "n": 1}}'), {"schema": "a int"}, "--items 'my rows'"),
         (block(f'{{"rows": [{A}]}}'), {"raw": True, "items": "row"}, "--items rows"),
         (block('{"a": oops}'), {"raw": True}, None),

@@ -1,5 +1,7 @@
 """The command, through real pipes and files."""
 
+import bz2
+import gzip
 import json
 import os
 import select
@@ -67,10 +69,35 @@ def test_all_files_are_read_ids_run_on_and_exit_2_wins(tmp_path):
     assert spark("parse", SAMPLES / "damaged.txt", "-", sign).code == 4
 
 
-@pytest.mark.parametrize("command", ["parse", "current"])
-def test_utf16_is_named(command):
-    done = spark(command, input=MENU.read_text("utf-8").encode("utf-16"))
-    assert done.code == 2 and "UTF-16" in done.stderr
+SAVED = {
+    "reply.txt": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "reply.gz": lambda text: gzip.compress(text.encode()),
+    "reply.bz2": lambda text: bz2.compress(text.encode("utf-8-sig")),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [
+        (["parse", "--raw"], block('{"a": "é"}')),
+        (["extract", "--field", "r"], 'r\n"{""a"": ""é""}"\n'),
+        (["current"], '{"a": "é"}\n'),
+    ],
+)
+def test_a_file_as_people_save_it_just_reads(name, command, text, tmp_path):
+    (tmp_path / name).write_bytes(SAVED[name](text))
+    done = spark(*command, tmp_path / name)
+    assert (done.records, done.code) == ([{"a": "é"}], 0)
+
+
+@pytest.mark.parametrize(
+    "data", [b"plain", gzip.compress(b'{"a": 1}' * 99)[:-9]], ids=["plain", "cut"]
+)
+def test_a_damaged_archive_is_an_error_that_names_the_file(data, tmp_path):
+    (tmp_path / "reply.gz").write_bytes(data)
+    done = spark("extract", tmp_path / "reply.gz")
+    assert done.code == 2 and "reply.gz" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -121,7 +148,7 @@ def test_events_have_their_documented_fields():
     reply = "<think>a</think>Hi\n" + block("x", '{"a": "b"}')
     events = spark("parse", "--raw", "--partial", "--chunk-size", "49", input=reply).records
     counts = dict.fromkeys(
-        ["revisions", "duplicates", "dropped", "invalid", "repaired", "warnings"], 0
+        ["revisions", "duplicates", "dropped", "invalid", "repaired", "warnings", "skipped"], 0
     )
     assert events == [
         {"event": "start", "format": 1, "turn": "1", "mode": "raw"},
@@ -134,7 +161,7 @@ def test_events_have_their_documented_fields():
             "reason": "not a JSON object",
             "text": "x",
         },
-        {"event": "record", "record": {"a": "b"}},
+        {"event": "record", "line": 4, "record": {"a": "b"}},
         {
             "event": "end",
             "status": "completed",
@@ -143,7 +170,7 @@ def test_events_have_their_documented_fields():
             "cause": None,
             "error": None,
             "hint": None,
-            "exit_code": 0,
+            "exit_code": 1,
         },
     ]
     events = spark("parse", "--raw", "--partial", input='```spark\n{"a": "b').records

@@ -264,7 +264,7 @@ def test_arguments_stream_as_items_and_partial_values():
     parser = Parser(extract=True, items="rows", partial=True)
     assert Result(parser.feed(sse(piece('{"rows": [{"a": "x', "f")))).partials[0].data == {"a": "x"}
     (record,) = Result(parser.feed(sse(piece('"}, ')))).of(Record)
-    assert record.as_dict() == {"event": "record", "tool": "f", "record": {"a": "x"}}
+    assert record.as_dict() == {"event": "record", "line": 1, "tool": "f", "record": {"a": "x"}}
 
 
 def test_with_a_tool_the_text_is_only_prose():
@@ -358,7 +358,8 @@ def test_recording_cut_before_its_ending_never_completes_or_gives_half_a_call(ro
 @needs_corpus
 @pytest.mark.parametrize("eager", [False, True])
 def test_no_real_reply_is_taken_for_an_envelope(eager):
-    assert {Detector(eager).feed(r["text"].encode(), final=True) for r in replies()} == {"text"}
+    for reply in replies():
+        assert Detector(eager, lambda _: False, [].append).feed(reply["text"], True) == "text"
 
 
 def with_wrong_types(value, rng):

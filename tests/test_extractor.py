@@ -44,7 +44,7 @@ def test_a_good_reply_gives_instances(reply):
         ('{"name": "Rex"}', "/age: Field required"),
         (f"[{REX}, {REX.replace('3', '4')}]", "several"),
         (REX[:-3], "ends inside"),
-        (REX.encode("utf-16"), "UTF-16"),
+        (b"\xe9. " + REX.encode(), "not UTF-8"),
         (7, "type int"),
         (object(), "type object"),
         ({"a": 1}, "not a known stream"),

@@ -49,11 +49,16 @@ OPTIONAL = [Pet, "name str?, age int?", {"properties": {"name": {"type": "string
 
 
 @pytest.mark.parametrize("schema", OPTIONAL)
+def test_a_lone_inner_object_may_be_a_field_if_all_are_optional(schema):
+    result = parse('{"owner": {"name": "Ann"}}', extract=True, schema=schema)
+    assert (result.records, result.end.exit_code) == ([], 1)
+
+
+@pytest.mark.parametrize("schema", OPTIONAL)
 @pytest.mark.parametrize(
     ("reply", "names"),
     [
         ('{"dogs": [{"name": "Rex"}, {"name": "Ada"}]}', ["Rex", "Ada"]),
-        ('{"dog": {"name": "Rex"}}', ["Rex"]),
         ('{"dogs": []}', []),
     ],
 )

@@ -18,7 +18,7 @@ def test_prose_and_counts_show_while_the_reply_forms():
         terminal.send('ds.\n```spark\n{"a": 1}\noops\n')
         terminal.wait_for("… 1 record, 1 malformed")
         terminal.send("```\nBye. [emotion:calm]")
-        assert terminal.finish() == 0
+        assert terminal.finish() == 1
         assert terminal.text.splitlines() == [
             "Some bold words.",
             "<stdin>:4: malformed: not a JSON object",

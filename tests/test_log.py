@@ -174,8 +174,8 @@ def test_files_stored_in_format_1_still_open(log):
     stored = TESTS / "stored"
     expected = rows(stored / "current-1.jsonl")
     assert spark("current", stored / "log-1.jsonl").records == expected
-    replayed = spark("parse", stored / "transcript-1.jsonl")
-    assert (spark("current", input=replayed.stdout).records, replayed.code) == (expected[:3], 0)
+    replayed = spark("parse", stored / "transcript-1.jsonl")  # It has a malformed line.
+    assert (spark("current", input=replayed.stdout).records, replayed.code) == (expected[:3], 1)
     log.write_bytes((stored / "log-1.jsonl").read_bytes())
     more = spark("parse", "--log", log, "--turn", "bus", input=block('{"note": "new"}'))
     assert more.records[0]["id"] == 5

@@ -10,6 +10,7 @@ from support import Result, block, feed, raw, split
 
 from spark_cli import Parser, Record
 from spark_cli.jsonio import MAX_BYTES, canonical, dumps
+from spark_cli.reading.text import Text
 
 OK = '{"ok": 1}'
 
@@ -41,12 +42,12 @@ def test_a_broken_value_is_counted_once_and_costs_nothing_else(broken):
 
 def test_whole_lines_inside_a_broken_object_are_records_if_no_deeper():
     result = raw(block('{"rows": [', OK, '{\n "ok": 2\n}', "]}"))
-    assert (result.records, lines_of(result)) == ([{"ok": 1}, {"ok": 2}], [2])
+    assert (result.records, lines_of(result)) == ([{"ok": 1}, {"ok": 2}], [2, 7])
 
 
-def test_a_deeper_object_after_a_broken_one_is_reported_not_recorded():
-    result = raw(block('{"a": oops}', f"  {OK}", OK))
-    assert (result.records, lines_of(result)) == ([{"ok": 1}], [2, 3])
+def test_a_deeper_object_after_an_unclosed_one_is_a_part_of_it():
+    result = raw(block('{"a": oops,', f"  {OK}", OK))
+    assert (result.records, lines_of(result)) == ([{"ok": 1}], [2])
 
 
 def test_lines_that_fitted_into_an_object_cut_inside_a_string_are_no_records():
@@ -68,8 +69,18 @@ def test_an_integer_keeps_every_digit(digits, options):
         assert str(record.data.get("fields", record.data)["v"]) == digits
 
 
-def test_a_number_past_the_range_of_a_double_survives():
-    assert raw(block('{"v": 1e400}')).of(Record)[0].json == b'{"v":1E+400}'
+@pytest.mark.parametrize("number", ["1e400", "0.1234567890123456789012", "1.50", "2E3", "-0.0"])
+@pytest.mark.parametrize("options", [{}, {"key": "v"}, {"filename": "f"}, {"repair": True}])
+@pytest.mark.parametrize("form", ['{"v": %s}', '{\n"v": %s\n}'])
+def test_a_number_is_written_with_every_digit(number, options, form):
+    result = raw(block(form % number, form % number), **options)
+    assert all(number.encode() in record.json for record in result.of(Record)) and result.records
+
+
+@pytest.mark.parametrize("options", [{"repair": True}, {"anywhere": True}, {"key": "a"}])
+def test_a_key_that_comes_twice_is_malformed_unless_nothing_is_lost(options):
+    result = raw(block('{"a": 1, "a": 2}', '{"a": 3, "a": 3}'), **options)
+    assert ([record["a"] for record in result.records], lines_of(result)) == ([3], [2])
 
 
 def test_a_record_is_one_line_even_with_a_return_inside():
@@ -101,12 +112,14 @@ def test_a_record_comes_after_many_unclosed_lines():
     assert (result.records, result.end.counts.malformed) == ([{"ok": 1}], 1030)
 
 
-def test_unclosed_lines_are_walked_a_bounded_number_of_times(monkeypatch):
-    steps, step = [], syntax.Walker._between_tokens
-    monkeypatch.setattr(syntax.Walker, "_between_tokens", lambda *a: steps.append(1) or step(*a))
-    text = block(OK, *['{"v": ['] * 2000)
-    feed(split(text, 3), raw=True)
-    assert len(text) / 4 < len(steps) < 2 * len(text)
+@pytest.mark.parametrize("line", ['{"v": [', '{"v": "x', "{'v': {", '{"v": 1,'])
+@pytest.mark.parametrize("repair", [False, True])
+def test_unclosed_lines_are_read_a_bounded_number_of_times(line, repair, monkeypatch):
+    reread, rewind = [], Text.rewind
+    monkeypatch.setattr(Text, "rewind", lambda t, to: reread.append(t.offset - to) or rewind(t, to))
+    text = block(OK, *[line] * 2000)
+    feed(split(text, 300), raw=True, repair=repair)
+    assert 0 < sum(reread) < 8 * len(text)
 
 
 def test_a_reset_drops_unfinished_text_and_remembers_records():

@@ -99,7 +99,7 @@ def test_the_live_table_fills_in_and_a_revision_replaces_its_row(flags):
         terminal.send('k"}\noops\n' + line(1, "매표소", "Tickets") + "\n")
         terminal.wait_for("Tickets\n╌╌ malformed")
         terminal.send("```\n")
-        assert (terminal.finish(), terminal.text.count("매표소")) == (0, 1)
+        assert (terminal.finish(), terminal.text.count("매표소")) == (1, 1)
 
 
 @pytest.mark.parametrize("columns", [40, 120])

@@ -204,7 +204,7 @@ def test_the_deltas_of_a_stream_without_their_chunks_are_named():
         (lambda: extract('{"error": "none"}'), 'use from_="text"'),
         (lambda: extract(f"{A}\n<answer>{B}</answer>"), "`last` leaves"),
         (lambda: extract({"messages": [A]}), "a dict with the keys messages"),
-        (lambda: extract(A.encode("utf-16")), 'decode("utf-16")'),
+        (lambda: extract(b"caf\xe9."), "`encoding`"),
         (lambda: instructions(fence="a b"), "`fence` takes"),
         (lambda: ask(str, "Go"), 'schema="vendor, total float"'),
         (lambda: ask(str, "Go", schema="n", verbatim="m"), "`verbatim` m: "),

@@ -10,17 +10,13 @@ from support import block, feed, raw
 
 MENDED = [
     ('{"a": [1, 2,],}', {"a": [1, 2]}, "trailing comma"),
-    (
-        '{"a": 1 "b": ["x" "y" {} [] {"c": 1}]}',
-        {"a": 1, "b": ["x", "y", {}, [], {"c": 1}]},
-        "missing",
-    ),
+    ('{"a": 1 "b": ["x" "y"]}', {"a": 1, "b": ["x", "y"]}, "missing comma"),
     ('{\n  "a": 1\n  "b": 2\n}', {"a": 1, "b": 2}, "missing comma"),
     ("{'a': 'it\\'s', 'b': 'it's \"so\"'}", {"a": "it's", "b": 'it\'s "so"'}, "single quotes"),
     ("{“a”: “x”, ‘b’: ‘y’}", {"a": "x", "b": "y"}, "curly quotes"),
     ('{a: 1, 이름: "x", b-c: 2}', {"a": 1, "이름": "x", "b-c": 2}, "bare key"),
-    ('{"a": True, "b": None}', {"a": True, "b": None}, "Python constant"),
-    ('{"a": tru, "b": fals, "c": nul}', {"a": True, "b": False, "c": None}, "clipped"),
+    ('{"a": True, "b": None}', {"a": True, "b": None}, "the value True"),
+    ('{"a": tru, "b": fals, "c": nul}', {"a": True, "b": False, "c": None}, "the value tru"),
     ('{"a": 1} // done', {"a": 1}, "comment"),
     ('{\n  "a": "x", # it\'s {\n  "b": 2\n}', {"a": "x", "b": 2}, "comment"),
     ('{"a": "x\n  y\n"}', {"a": "x\n  y\n"}, "raw newline"),
@@ -30,7 +26,10 @@ MENDED = [
     ('{"a": """say "hi"\n"""}', {"a": 'say "hi"\n'}, "triple quotes"),
     ('{"a": "a 5" nail"}', {"a": 'a 5" nail'}, "stray"),
     ('{"a": "C:\\Users\\me"}', {"a": "C:\\Users\\me"}, "bad escape"),
-    ('{"a": -02, "b": 0., "c": .0, "d": +1}', {"a": -2, "b": 0.0, "c": 0.0, "d": 1}, "number"),
+    ('{"a": -02, "b": 0., "c": .0}', {"a": -2, "b": 0.0, "c": 0.0}, "the value"),
+    ('{"a": 4_250_000, "b": 2.5 ml, "c": 80%}', {"a": 4250000, "b": "2.5 ml", "c": "80%"}, "80%"),
+    ('{"a": 12", "b": 1}', {"a": 12, "b": 1}, "stray quote"),
+    ('{a:<|"|>say "x"<|"|>}', {"a": 'say "x"'}, "Gemma"),
     ('{"a": "x”, "b": ["y”], "c”: 1}', {"a": "x", "b": ["y"], "c": 1}, "curly quotes"),
     ('{"a": "say “x”, “y”", "b": "5”, ",}', {"a": "say “x”, “y”", "b": "5”, "}, "trailing comma"),
     ('{"a": "es ist „nass", sagt er", "b": 1}', {"a": 'es ist „nass", sagt er', "b": 1}, "stray"),
@@ -39,9 +38,8 @@ MENDED = [
     ('{"a": [{"b": 1]}, "c": 2}', {"a": [{"b": 1}], "c": 2}, "swapped"),
     ('{"a": [{"b": 1}}, {"b": 2}]}', {"a": [{"b": 1}, {"b": 2}]}, "closer"),
     (r'{"a\_b": "x\_y\tz"}', {"a_b": "x_y\tz"}, "bad escape"),
-    (r'{"a": "x\_y"}', {"a": r"x\_y"}, "bad escape"),
+    (r'{"a": "x\_y"}', {"a": "x_y"}, "bad escape"),
     ('{\n  "a": {"b": 1, "c": 2}\n', {"a": {"b": 1, "c": 2}}, "closer"),
-    ('{"a": ["x", "y", "b": 1}', {"a": ["x", "y"], "b": 1}, "closer"),
     ('{"a": [{"b": 1, {"b": 2}]}', {"a": [{"b": 1}, {"b": 2}]}, "closer"),
     ('{"a": [{]}', {"a": [{}]}, "closer"),
     ('{"a": ["x]}', {"a": ["x"]}, "unclosed string"),
@@ -59,11 +57,10 @@ MENDED = [
     (r'{"a": "\frac12",}', {"a": r"\frac12"}, "bad escape"),
     (r'{"a\_b": "x\n\tend"}', {"a_b": "x\n\tend"}, "bad escape"),
     ('{"a":\xa01，"b"：2}', {"a": 1, "b": 2}, "full-width"),
-    ('{{"a": {{"b": 1}}}}', {"a": {"b": 1}}, "braces around"),
+    ('{{"a": 1}}', {"a": 1}, "braces around"),
     ('{a="x", "b" = 2}', {"a": "x", "b": 2}, "= in place"),
     ('{\n  "a": {"b": [1,\n    2],\n  "c": 3\n}', {"a": {"b": [1, 2]}, "c": 3}, "closer"),
     ('{\n "a": {\n  "b": {\n   "c": 1\n },\n "d": 2\n}', {"a": {"b": {"c": 1}}, "d": 2}, "closer"),
-    ("{'a': 1}, {'a': 2},", [{"a": 1}, {"a": 2}], "single quotes"),
     ('[{"a": 1}, {"a": 2}]', [{"a": 1}, {"a": 2}], "list of objects"),
 ]
 
@@ -82,7 +79,16 @@ REFUSED = [
     '{"a": 1,',
     '{"a": [',
     '{"a":',
-    "{",
+    '{"a": 1,250}',
+    '{"a": +1}',
+    '{"a": 1, "a": 2,}',
+    '{"a": ["x", "y", "b": 1}',
+    '{"a": {"b": 1, "c": 2}',
+    '{"a": {"b": {"c": 1, "d": 2}, "e": 3}',
+    '{"a": [[1, 2, [3]]}',
+    '{\n"a": {\n"b": 1,\n"c": 2\n}',
+    '{"a": {"b": {"c": 1}}, "d": 2}}',
+    '{"a": "x"]}',
     '{"a": "never clos',
     '{"a": "use {x}',
     '{"a": "x, "b": "y"}',
@@ -90,7 +96,6 @@ REFUSED = [
     '{"a": "x"+y+"z"}',
     '{"a": "x" "y", "b": 1}',
     '{"a": {"b": 1}}, "c": 2}',
-    '{"a": [1 000]}',
     '{"a": [1，000]}',
     '{"zip": 00501}',
     '{\n  "a": {\n    "b": [\n      1\n  },\n  "c": 2\n}}',
@@ -114,19 +119,20 @@ def test_a_plain_slip_is_mended_and_reported_at_its_line(text, value, slip):
 
 
 @pytest.mark.parametrize(
-    ("text", "value"),
+    ("written", "meant"),
     [
-        ('{"a": {"b": 1, "c": 2}', {"a": {"b": 1, "c": 2}}),
-        ('{"a": {"b": {"c": 1, "d": 2}, "e": 3}', {"a": {"b": {"c": 1, "d": 2}, "e": 3}}),
-        ('{"a": [[1, 2, [3]]}', {"a": [[1, 2, [3]]]}),
-        ('{\n"a": {\n"b": 1,\n"c": 2\n}', {"a": {"b": 1, "c": 2}}),
-        ('{"a": {"b": {"c": 1}}, "d": 2}}', {"a": {"b": {"c": 1}}, "d": 2}),
-        ('{"a": "x"]}', {"a": "x"}),
+        (r"\boxed{3} or \frac{1}{2}", r"\boxed{3} or \frac{1}{2}"),
+        (r"2 \times 3\nSo six", "2 \\times 3\nSo six"),
+        (r"C:\temp\new\report.txt", r"C:\temp\new\report.txt"),
+        (r"\\text{x} and \\frac12", r"\text{x} and \frac12"),
+        (r"One.\nTwo.\tThree.\tandem", "One.\nTwo.\tThree.\tandem"),
+        (r"Q:\nwhy\nA:\nbecause", "Q:\nwhy\nA:\nbecause"),
     ],
 )
-def test_a_closer_with_two_places_gets_a_warning(text, value):
-    result = raw(block(text), repair=True)
-    assert (result.records, [p.kind for p in result.problems]) == ([value], ["repaired", "warning"])
+def test_backslashes_in_valid_json_are_judged_in_each_string(written, meant):
+    result = raw(block(f'{{"a": "{written}", "b": "x\\ny"}}'), repair=True)
+    assert result.records == [{"a": meant, "b": "x\ny"}]
+    assert result.end.counts.repaired == (meant != json.loads(f'"{written}"'))
 
 
 @pytest.mark.parametrize("text", REFUSED)
@@ -159,6 +165,6 @@ def test_no_prefix_of_a_mendable_object_becomes_another_record(text, end):
         )
 
 
-def test_recovery_comes_before_repair():
+def test_a_wrapper_whose_rows_are_not_indented_is_one_record():
     result = raw(block('{"rows": [', '{"v": 1},', '{"v": 2},', "]}"), repair=True)
-    assert (result.records, result.end.counts.malformed) == ([{"v": 1}, {"v": 2}], 1)
+    assert (result.records, result.end.exit_code) == ([{"rows": [{"v": 1}, {"v": 2}]}], 0)

@@ -292,7 +292,7 @@ def test_events_and_the_log_have_a_turn_for_each_row(extract, capfdbinary):
     assert b"12345678901234567890" in extract(FORMS["commas"], "--output", "table").stdout
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-be"])
 def test_another_encoding_is_refused_until_it_is_named(extract, encoding):
     table = f"name,reply\nMüller,{A}\n".encode(encoding)
     refused = extract(table)
@@ -311,7 +311,6 @@ def test_another_encoding_is_refused_until_it_is_named(extract, encoding):
         ("who,kind\nAda,reply\nBo,image\n", [], "the columns are who, kind"),
         (lines({"id": {"0": 1}, "reply": {"0": A}}), [], 'orient="records"'),
         (lines({"data": ROWS}), [], """jq -c '."data"[]'"""),
-        (f"\ufeffreply\n{A}", ["--encoding", "cp1252"], "it is UTF-8, not cp1252"),
         ("", ["--rejects", "-"], "needs a file"),
         (b"PK\x03\x04\xff", [], "workbook or a zip file; convert it, as with: in2csv -I t"),
         (b"PAR1\x15\xff", [], "Parquet file; convert it, as with: duckdb"),

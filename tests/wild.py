@@ -9,10 +9,10 @@ from spark_cli import stream
 
 _FIRST_KEY = re.compile(r"""\{\s*["'“]?([^"'”:]*)""")
 _CONTROL_FROM_LATEX = re.compile(r"[\b\f]|\t(?:imes|ext|heta)|\r(?:ight|ho)")
+SETS = ("replies", "tasks", "habits")
 
 
 def replies(name="replies"):
-    """The two sets are `replies` and `tasks`."""
     return rows(CORPUS / "wild" / f"{name}.jsonl") if CORPUS else []
 
 
@@ -23,13 +23,14 @@ def extract(text):
 
 
 def score(replies, read):
-    """How many got each verdict. `silent` also counts those that are not right but exit 0."""
+    """How many got each verdict. `silent` and `false alarms` count those that exit wrongly."""
     found = Counter()
     for reply in replies:
         records, code = read(reply["text"])
         found[name := _verdict(reply, records, code)] += 1
         found["answered"] += reply["kind"] in ("valid", "broken")
         found["silent"] += name != "right" and not code
+        found["false alarms"] += name == "right" and code != 0
     return found
 
 
@@ -38,10 +39,9 @@ def _verdict(reply, records, code):
         return "invented" if records else "refused"
     if reply["kind"] == "cut":
         return "refused" if not records or code == 3 else "invented"
-    if not records and reply.get("records") != []:
+    if not records and (code or reply.get("records") != []):
         return "missed"
-    is_valid = reply["kind"] == "valid"
-    is_right = records == reply["records"] if is_valid else _is_faithful(records, reply)
+    is_right = records == reply["records"] if "records" in reply else _is_faithful(records, reply)
     return "right" if is_right else "wrong"
 
 

@@ -87,7 +87,7 @@ class Damage:
         if mark == ",":
             is_member = following != "{" and ":" in rest and MORE_MEMBERS.match(mark + rest)
             return end - 1 if in_list and not (self.open or is_member) else None
-        is_misplaced = self.open and following in (",", "]")
+        is_misplaced = self.open and following not in "}`~<"
         if in_list and mark == "]" and "[" not in self.open and not is_misplaced:
             return end - 1
         self.has_surplus |= not self.open

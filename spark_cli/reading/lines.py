@@ -6,7 +6,7 @@ import orjson
 
 from ..jsonio import MAX_DEPTH, Object, is_shallow
 from ..patterns import pattern
-from .escapes import SUSPECT
+from .escapes import HALF_PAIR, SUSPECT
 from .findings import Item, Lines
 from .lists import read_records
 from .text import Waits
@@ -56,12 +56,12 @@ class LineReader:
         run, self._tried_to = found[0], text.start + found.end()
         lines = (data := run.encode()).splitlines()
         long_lines = (each.decode() for each in lines if len(each) > 2 * MAX_DEPTH)
-        may_need_repair = settings.repair and "\\" in run and SUSPECT.search(run)
+        has_odd_escape = "\\" in run and (SUSPECT if settings.repair else HALF_PAIR).search(run)
         try:
             values = list(map(orjson.loads, lines))
         except ValueError:
             return 0
-        if may_need_repair or not all(map(is_shallow, long_lines)):
+        if has_odd_escape or not all(map(is_shallow, long_lines)):
             return 0
         is_only_text = self._wants_only_text(values)
         written = data if is_only_text and settings.keeps_lines else orjson.dumps(values)

@@ -18,6 +18,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import wild
 
+ANSWERED = ("valid", "broken")
 LOOP = """
 import json, sys
 import json_repair
@@ -31,10 +32,12 @@ for line in open(sys.argv[1], encoding="utf-8"):
 """
 
 
+def _real(kinds):
+    return [each for name in wild.SETS for each in wild.replies(name) if each["kind"] in kinds]
+
+
 def real_rows(count):
-    replies = [*wild.replies(), *wild.replies("tasks")]
-    with_json = [each for each in replies if each["kind"] in ("valid", "broken")]
-    for number, each in enumerate(islice(cycle(with_json), count)):
+    for number, each in enumerate(islice(cycle(_real(ANSWERED)), count)):
         yield {"row": number, "source": each["model"], "reply": each["text"]}
 
 
@@ -87,17 +90,22 @@ def memory(folder):
             yield f"{count:,} {name}, then ten times", form, ", ".join(peaks)
 
 
+def _replies():
+    if wild.replies():
+        yield "all the real ones", [each["text"] for each in _real((*ANSWERED, "none", "cut"))]
+        yield "those with an answer", [each["text"] for each in _real(ANSWERED)]
+    short = [row["reply"] for row in short_rows(5000)]
+    yield "short, bare", short
+    yield "short, fenced", [f"```json\n{each}\n```" for each in short]
+    yield "short, in a sentence", [f"My answer is {each}, I think." for each in short]
+    yield "short, with a trailing comma", [each[:-1] + ",}" for each in short]
+    yield "short, in Python's quotes", [repr(json.loads(each)) for each in short]
+    long = json.dumps({"rows": list(map(json.loads, short[:175]))}, indent=2, ensure_ascii=False)
+    yield f"{len(long) // 1000} KB with a trailing comma", [long[:-2] + ",\n}"] * 30
+
+
 def extractor(folder):
     import json_repair
-    from pydantic import BaseModel
-
-    class Verdict(BaseModel):
-        label: str
-        score: float
-        reason: str
-
-    def peer(reply):
-        return Verdict.model_validate(json_repair.loads(reply))
 
     def each_takes(read, replies):
         start = time.process_time()
@@ -105,9 +113,8 @@ def extractor(folder):
             read(reply)
         return (time.process_time() - start) / len(replies) * 1e6
 
-    read, bare = spark_cli.Extractor(schema=Verdict), [row["reply"] for row in short_rows(50_000)]
-    for name, replies in (("bare", bare), ("fenced", [f"```json\n{each}\n```" for each in bare])):
-        assert all(read(reply).records == [peer(reply)] for reply in replies[:1000])
-        rounds = [[each_takes(one, replies) for one in (peer, read)] for _ in range(9)]
+    readers = json_repair.loads, spark_cli.Extractor()
+    for name, replies in _replies():
+        rounds = [[each_takes(read, replies) for read in readers] for _ in range(10)][1:]
         theirs, ours = zip(*rounds, strict=True)
         yield name, f"{median(ours):.1f} µs against {median(theirs):.1f} µs", ratios(ours, theirs)

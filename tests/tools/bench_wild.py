@@ -1,13 +1,10 @@
-"""Scores `spark extract` beside other readers on real replies, and times them in process."""
+"""Scores `spark extract` beside other readers on real replies."""
 
 import json
 import re
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
-
-from measure import ratios
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -27,11 +24,13 @@ def last_valid_value(text):
 
 def peers():
     import json_repair
+    import repairjson
     from langchain_core.utils.json import parse_json_markdown
     from llm.utils import extract_fenced_code_block
 
     return {
         "json_repair": json_repair.loads,
+        "repairjson": repairjson.loads,
         "the last valid value": last_valid_value,
         "parse_json_markdown": parse_json_markdown,
         "llm -x": lambda text: json.loads(extract_fenced_code_block(text) or text),
@@ -39,7 +38,7 @@ def peers():
 
 
 def as_reader(load):
-    """A list gives its elements, as in `extract`. An error, a scalar or `[]` gives no record."""
+    """A list gives its elements, as in `extract`. An error or a scalar is a failure."""
 
     def read(text):
         try:
@@ -48,7 +47,7 @@ def as_reader(load):
             value = None
         values = value if isinstance(value, list) else [value] if isinstance(value, dict) else []
         records = [each if isinstance(each, dict) else {"value": each} for each in values]
-        return records, 0 if records else 1
+        return records, 0 if isinstance(value, dict | list) else 1
 
     return read
 
@@ -61,26 +60,11 @@ def brackets(folder):
 
 
 def score(folder):
-    if not (replies := wild.replies()):
+    if not wild.replies():
         yield ("skipped: SPARK_CORPUS is not set",)
         return
     readers = {"spark extract": wild.extract, **{n: as_reader(f) for n, f in peers().items()}}
-    for source in ("replies", "tasks"):
+    for source in wild.SETS:
         for name, read in readers.items():
             found = wild.score(wild.replies(source), read)
             yield source, name, *(f"{count} {verdict}" for verdict, count in sorted(found.items()))
-
-    def seconds(name):
-        start = time.process_time()
-        for reply in replies:
-            readers[name](reply["text"])
-        return time.process_time() - start
-
-    ours, peer = zip(
-        *((seconds("spark extract"), seconds("json_repair")) for _ in range(5)), strict=True
-    )
-    yield (
-        "CPU against json_repair",
-        f"{min(ours):.2f} s against {min(peer):.2f} s",
-        ratios(ours, peer),
-    )

@@ -2,8 +2,8 @@
 
     python tests/tools/fuzz.py TARGET [-max_total_time=600] [CORPUS_FOLDER]
 
-TARGET is text, items, partial, repair, extract or streams. The first two bytes of an input
-choose the flags and the chunk size.
+TARGET is parser, text, items, partial, repair, extract or streams. The first two bytes of an
+input choose the flags and the chunk size.
 """
 
 import json
@@ -18,10 +18,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 with atheris.instrument_imports(include=["spark_cli"]):
     import spark_cli.core.calls
-    import spark_cli.core.text.escapes
-    import spark_cli.core.values.items
-    import spark_cli.core.values.partial
-    import spark_cli.repair
+    import spark_cli.core.left_in_reasoning
     import spark_cli.sources.stream
     from spark_cli import Parser, Partial, Problem, Record
     from spark_cli.sources.formats import NAMES, formats
@@ -30,6 +27,8 @@ with atheris.instrument_imports(include=["spark_cli"]):
 
 from support import TESTS, Result, feed, grows, rows, split
 from test_envelopes import FIXTURES
+from test_one_value import agrees
+from test_parser import SETTINGS, agree
 
 OPEN = b"```spark\n"
 GOOD = b'{"good": 1}\n'
@@ -50,7 +49,13 @@ def is_written(record, data):
                 return True
         except (ValueError, RecursionError):
             pass
-    return bool(re.search(r"\\u[dD]|\d[eE]\+?\d{3}|>", text))  # Values that Python reads otherwise.
+    return bool(
+        re.search(r"\\u[dD]|\d[eE]\+?\d{3}|[>\r]", text)
+    )  # Values that Python reads otherwise.
+
+
+def are_written(records, data):
+    return all(list(record) == ["value"] or is_written(record, data) for record in records)
 
 
 def unfenced(data):
@@ -66,14 +71,18 @@ def inside_a_block(body, size, **options):
     return result
 
 
+def parser(flags, size, data):
+    agree(f"[{data.decode()}]", SETTINGS[flags % len(SETTINGS)], size)
+
+
 def text(flags, size, data):
     result = chunks_do_not_matter(data, size, raw=True, anywhere=bool(flags & 1), from_="text")
-    assert all(is_written(record, data) for record in result.records), "nothing is invented"
+    assert are_written(result.records, data), "nothing is invented"
     chunks_do_not_matter(data, size, from_="text")
     inside_a_block(data, size)
-    parser = Parser(raw=True)
-    parser.feed(OPEN + unfenced(data) + b"\nnull null\n")
-    assert Result(parser.feed(GOOD)).records[-1] == {"good": 1}, "nothing waits"
+    reader = Parser(raw=True)
+    reader.feed(OPEN + unfenced(data) + b"\nnull null\n")
+    assert Result(reader.feed(GOOD)).records[-1] == {"good": 1}, "nothing waits"
 
 
 def items(flags, size, data):
@@ -81,7 +90,7 @@ def items(flags, size, data):
     options = {"items": path, "repair": bool(flags & 2), "anywhere": bool(flags & 4)}
     reply = (b"" if flags & 4 else OPEN) + (start if flags & 8 else b"") + data
     result = chunks_do_not_matter(reply, size, raw=True, from_="text", **options)
-    assert flags & 2 or all(is_written(record, reply) for record in result.records)
+    assert flags & 2 or are_written(result.records, reply)
 
 
 def partial(flags, size, data):
@@ -116,9 +125,9 @@ def repair(flags, size, data):
 def extract(flags, size, data):
     options = {"extract": True, "repair": bool(flags & 1), "last": bool(flags & 2), "from_": "text"}
     result = chunks_do_not_matter(data, size, **options)
+    agrees(data.decode(), repair=bool(flags & 1), strict=bool(flags & 4))
     if not flags & 1 and b"\x1b" not in data:
-        records = [record for record in result.records if list(record) != ["value"]]
-        assert all(is_written(record, data) for record in records), "nothing is invented"
+        assert are_written(result.records, data), "nothing is invented"
     assert result.records or result.end.exit_code or re.search(rb"\[|```|~~~", data), "a miss shows"
 
 
@@ -129,17 +138,16 @@ def streams(flags, size, data):
             data, size, raw=True, extract=bool(flags & 3), last=flags & 7 == 7, from_=name
         )
     except spark_cli.SparkError as error:
-        assert "UTF-16" in str(error) or "format" in str(error)
+        assert "format" in str(error)
 
 
 def main():
-    target = {f.__name__: f for f in (text, items, partial, repair, extract, streams)}[
-        sys.argv.pop(1)
-    ]
+    targets = (parser, text, items, partial, repair, extract, streams)
+    target = {each.__name__: each for each in targets}[sys.argv.pop(1)]
 
     def run(data):
-        if len(data) > 2 and not data[2:].startswith((b"\xff\xfe", b"\xfe\xff")):
-            target(data[0], data[1] % 9 + 1, data[2:])
+        if len(data) > 2:  # A bad byte only ends a run.
+            target(data[0], data[1] % 9 + 1, data[2:].decode(errors="ignore").encode())
 
     with tempfile.TemporaryDirectory() as folder:
         cases = [row["input"] for path in (TESTS / "cases").glob("*") for row in rows(path)]
