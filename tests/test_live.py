@@ -24,7 +24,7 @@ def test_prose_and_counts_show_while_the_reply_forms():
             "<stdin>:4: malformed: not a JSON object",
             "  oops",
             "Bye. (calm)",
-            "✓ completed: 1 record, 1 malformed",
+            "✗ completed: 1 record, 1 malformed",
         ]
 
 

@@ -45,6 +45,12 @@ def test_whole_lines_inside_a_broken_object_are_records_if_no_deeper():
     assert (result.records, lines_of(result)) == ([{"ok": 1}, {"ok": 2}], [2, 7])
 
 
+def test_extract_keeps_them_unless_they_are_laid_out_as_parts():
+    assert raw(block('{"rows": [', OK, OK), extract=True).records == [{"ok": 1}] * 2
+    assert raw(block('{"rows": [', f"{OK},", OK, "..."), extract=True).records == []
+    assert raw(block("{", '"rows": [', OK, "..."), extract=True).records == []
+
+
 def test_a_deeper_object_after_an_unclosed_one_is_a_part_of_it():
     result = raw(block('{"a": oops,', f"  {OK}", OK))
     assert (result.records, lines_of(result)) == ([{"ok": 1}], [2])

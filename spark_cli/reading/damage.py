@@ -24,6 +24,7 @@ _TOKEN = pattern(r"""(?x)
 """)
 # The next line that isn't blank, up to its first character, or the start of a fence or a tag.
 _BELOW = pattern(r"(?P<gap>[\s>]{0,1024})(?P<start>[`~]{1,3}\w?|</?|\S?)")
+_ROW = pattern(r"\s{0,1024}(?:.{0,4096}(?P<comma>,)(?=\n)|.{0,4096})")  # It may end in a comma.
 # What shows, on the rest of a line, that the closer before it came too early.
 MORE_MEMBERS = pattern(r"""(?x) [ \t]* (?: \] | [^{]*\}      # Another closer.
   | ,?[ \t]* (?:"[^"]*"|'[^']*') [ \t]* [:,\]]               # A key, or a string in a list.
@@ -44,6 +45,7 @@ class Damage:
         self._last = ""  # The latest character that is not blank.
         self._is_flat: bool | None = None  # It is laid out over lines, and indents none of them.
         self._is_in_string = self._is_in_fence = self._is_miscounted = False
+        self._has_parts = False  # In a block, the objects that start its lines are its own.
 
     def skip(self) -> Waits[str]:
         """Returns the text, or only its start if it is past the limit. Else the text is kept."""
@@ -105,6 +107,7 @@ class Damage:
         indent, was_parsed = len(gap) - gap.rfind("\n") - 1, text.offset + len(gap) < self._fault
         if is_first_line:
             self._is_flat = self._last in "{[" and indent <= self.indent
+            self._has_parts = self._last == "{" and len(self.open) == 1 and not self.is_line_by_line
         if start.startswith(("```", "~~~")):  # One that opens inside a string is a part of it.
             opens = not self._is_in_fence and was_parsed and (start[3:] or self._setting == "prose")
             if not (opens or self._is_in_fence):
@@ -113,12 +116,12 @@ class Damage:
         elif not start:
             if below.end() == len(text.window):
                 return True
-        elif not (self._is_in_fence or self._goes_on(start, indent, was_parsed, gap)):
+        elif not (self._is_in_fence or (yield from self._goes_on(start, indent, was_parsed, gap))):
             return True
         text.pos, self._is_in_string = text.pos + len(gap), False
         return False
 
-    def _goes_on(self, start: str, indent: int, was_parsed: bool, gap: str) -> bool:
+    def _goes_on(self, start: str, indent: int, was_parsed: bool, gap: str) -> Waits[bool]:
         first, is_element = start[0], self._setting == "list"
         if indent > self.indent:
             return bool(self.open) or first in "{[\"'}]" or self._setting != "prose"
@@ -133,6 +136,8 @@ class Damage:
             return was_parsed or (is_near and bool(self._is_flat or self._is_in_string))
         # Another value is a part of this one if it stands where one is due.
         is_due = self._last == ":" or (self.open[-1] == "[" and self._last in "[,")
-        if self.is_line_by_line and self._setting == "block":
-            return first == "[" and is_due
+        if self._setting == "block" and first == "{" and not self._has_parts:
+            may_be_part = is_due and not self.is_line_by_line
+            self._has_parts = may_be_part and bool((yield from self._text.peek(_ROW))["comma"])
+            return self._has_parts
         return is_due or (bool(self._is_flat) and (self.open[-1] == "[" or self._last == ","))
