@@ -60,7 +60,7 @@ def damaged(draw, text):
     except ValueError:
         return broken
     # A whole object that no more members follow is rightly a record.
-    return broken[:end] + ', "x": 1}'
+    return broken[:end] + ', "x": oops}'
 
 
 @st.composite

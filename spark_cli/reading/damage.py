@@ -129,7 +129,7 @@ class Damage:
             return indent == self.indent and "[" in self.open
         if first in "\"'“}],:":
             return bool(self.open) or first == "}" or not is_element
-        if not self.open:
+        if not self.open or (first == "{" and self._is_in_string and not was_parsed):
             return False
         if first not in "{[":  # Words go on with a string or a flat value, up to a blank line.
             is_near = gap.count("\n") < 2 and start != "</"
