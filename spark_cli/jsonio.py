@@ -17,6 +17,8 @@ Object = dict[str, Any]
 
 MAX_BYTES = 16 << 20
 MAX_DEPTH = 200
+TOO_LARGE = f"larger than {MAX_BYTES >> 20} MiB"
+NO_MEMORY = "too large for the memory that is available"
 
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 LONG_TEXT = 2 << 20  # orjson reserves twelve times a text's size, and can crash if memory ends.

@@ -268,9 +268,9 @@ def test_a_repair_accounts_for_the_whole_text(text, records):
 
 @pytest.mark.parametrize(
     "text",
-    [f"```\nspark\n{A}\n```", f"```spark\n{A}\n``` </s>", f"```spark\n{A}```<|im_end|>\n"],
+    [f"```spark\n{A}\n``` </s>", f"```spark\n{A}```<|im_end|>\n"],
 )
-def test_a_fence_may_have_its_name_below_it_and_a_token_after_it(text):
+def test_a_fence_may_have_a_token_after_it(text):
     result = raw(text)
     assert (result.records, result.problems) == ([{"a": 1}], [])
 

@@ -40,8 +40,8 @@ class Question:
 
     def correction(self, text: str, reply: str, problems: Iterable[Problem]) -> str:
         """The prompt after a reply that was rejected."""
-        faults = [
-            f"- {'; '.join(problem.errors or [problem.reason])}"
+        faults = [  # Advice about flags is of no use to a model.
+            f"- {'; '.join(problem.errors or [problem.reason.partition('; --')[0]])}"
             + (f", in: {quoted}" if (quoted := _quote(problem)) else "")
             for problem in problems
             if problem.kind not in ("repaired", "skipped")

@@ -19,7 +19,7 @@ class _Call:
         self.text = Text()
         settings = settings._replace(is_line_by_line=False, anywhere=settings.opens_lists)
         self.values = Values(self.text, settings, partial(chooser.take, self.value))
-        self.steps = LineReader(self.values, lambda _: False).read_block(has_fence=False)
+        self.steps = LineReader(self.values).read_block(has_fence=False)
         self.is_blank = True
         self.has_ended = False
 

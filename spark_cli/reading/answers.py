@@ -1,7 +1,7 @@
 """A value that the scanner has found, the answer of which it is a part, and what they hold."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeGuard
+from typing import Any, Literal
 
 from ..jsonio import Object, container_in
 from ..patterns import pattern
@@ -42,7 +42,7 @@ class Value:
     findings: list[Finding] = field(default_factory=list)  # Those that are still held.
     answer: Answer = field(init=False)
 
-    def content(self) -> list[Item | Flaw]:
+    def content(self) -> list[Finding]:
         """Its objects and its damage."""
         return [each for each in self.findings if is_content(each)]
 
@@ -59,11 +59,11 @@ class Value:
         return text[:800].decode(errors="ignore") if isinstance(text, bytes) else text
 
 
-def is_content(finding: Finding) -> TypeGuard[Item | Flaw]:
-    return type(finding) is Item or (type(finding) is Flaw and finding.kind == "malformed")
+def is_content(finding: Finding) -> bool:
+    return isinstance(finding, Item) or finding.kind == "malformed"
 
 
-def is_form(finding: Item | Flaw) -> bool:
+def is_form(finding: Finding) -> bool:
     """Whether its values are all placeholders. Those of a damaged form may have no quotes."""
     if isinstance(finding, Item):
         return is_placeholder(finding.value)

@@ -4,7 +4,7 @@ The scanner announces each value with `begin`, gives its findings to `take`, and
 """
 
 from ..events import ProblemKind
-from ..jsonio import MAX_BYTES, Object, canonical, loads, objects_in
+from ..jsonio import MAX_BYTES, canonical, loads, objects_in
 from . import ranks
 from .answers import Answer, Value, is_content, is_empty, is_form
 from .findings import Finding, Flaw, Item, Settings
@@ -77,10 +77,6 @@ class Chooser:
             self._report(value, value.rule.reason)
         elif is_row and latest and value.rule.rank > PROSE:
             self._join(value, latest.answer)
-
-    def wants_only_text(self, value: Value, records: list[Object]) -> bool:
-        is_free = value.answer.is_going_out and not self.outlet.is_comparing
-        return is_free and self.sink.wants_only_text(records, value.source == "text")
 
     def drop_drafts(self, line: int, tag: str, spared: Answer | None = None) -> None:
         """A tag shows that all above it was a draft."""

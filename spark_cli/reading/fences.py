@@ -14,11 +14,9 @@ _TEXT_NAMES = ("", "text", "txt", "plain", "plaintext", "markdown", "md", "outpu
 _RUN = r"(?x)(?P<marker>`{1,80}|~{1,80}) [ \t]{0,8} (?P<name>[^\s`{\[<]{1,40})?"
 _RUN += r"(?P<gap>[^\S\n]{0,80})"
 _FENCE = pattern(_RUN)
-# The same, and the rest of the line unless JSON starts there. If there is no name, it goes on to
-# the lines below, which may have the name after all, and the start of an object.
+# The same, the rest of the line unless JSON starts there, and with no name the start of an object.
 _OPENING = pattern(rf"""{_RUN} (?P<info> (?! \{{[ \t]*["'}}\n] | \[ ) [^\n]{{0,400}} | )
-    (?(name) | (?: \s{{0,80}} (?P<below>\w{{1,12}}) [ ]{{0,8}} (?=\n|\Z) )?
-               [\s>]{{0,200}} (?:\[[\s>]{{0,200}})? (?P<object>\{{[\s>]{{0,200}})? )""")
+    (?(name) | [\s>]{{0,200}} (?:\[[\s>]{{0,200}})? (?P<object>\{{[\s>]{{0,200}})? )""")
 
 
 @dataclass(slots=True, eq=False)
@@ -40,8 +38,8 @@ def fence_at(
     """The innermost fence that is open after this mark, and the length of the mark."""
     found = yield from text.peek(_FENCE)
     marker, word, following = found["marker"], found["name"] or "", text.after(found)
-    name, before, json_names = word.lower(), text.line_before(), _JSON_NAMES + settings.fences
-    is_json, unchanged = name in json_names, (fence, len(marker))
+    name, before, unchanged = word.lower(), text.line_before(), (fence, len(marker))
+    is_json = name in _JSON_NAMES + settings.fences
     holds_json = fence is not None and fence.kind in ("block", "json")
     is_opener = following in "\n{[" if is_json else following in "\n" and word.islower()
     if len(marker) < 3 or (fence and fence.kind == "block" and is_opener and not is_json):
@@ -61,20 +59,16 @@ def fence_at(
     found = yield from text.peek(_OPENING)
     if "`" in found["info"] and marker[0] == "`":
         return unchanged
-    end, below = found.end("info"), (found["below"] or "").lower()
-    if found["object"] and below in json_names:
-        name, end = below, found.end("below")
     # A model that has lost count of its fences opens a new one where CommonMark sees a nested one.
     may_be_lost = fence and (not fence.name or (fence.kind == "code" and name in settings.fences))
     is_lost = holds_json or (fence and may_be_lost and marker == fence.marker)
     outer = fence.outer if fence and (is_lost or fence.outer) else fence
-    new = Fence(marker, name, text.indent, text.start + end, outer)
+    new = Fence(marker, name, text.indent, text.start + found.end("info"), outer)
     if (name in settings.fences and not outer) or (fence and fence.kind == "block"):
         new.kind, new.is_read = "block", True
     elif not (outer and outer.kind == "code"):
-        has_object = found["object"] and not below and text.after(found) in ('"', "'")
-        if name in json_names or has_object:
+        if is_json or (found["object"] and text.after(found) in ('"', "'")):
             new.kind, new.is_read = "json", settings.anywhere
         elif name in _TEXT_NAMES:
             new.kind = "text"
-    return new, end - text.pos
+    return new, new.start - text.offset

@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..events import ProblemKind
-from ..jsonio import MAX_BYTES, Object
+from ..jsonio import Object
 
-TOO_LARGE = f"larger than {MAX_BYTES >> 20} MiB"
-NO_MEMORY = "too large for the memory that is available"
 NEVER_CLOSED = "a bracket is never closed"
 WRONG_CLOSER = "a bracket is closed by one of the other kind"
 OPEN_STRING = "a string is not closed on its line"
@@ -46,12 +44,6 @@ class Item:
     is_element: bool = False
 
 
-class Lines(NamedTuple):
-    """Records of which only the text is wanted."""
-
-    text: list[bytes]
-
-
 class Flaw(NamedTuple):
     kind: ProblemKind
     line: int
@@ -59,7 +51,7 @@ class Flaw(NamedTuple):
     text: str = ""
 
 
-Finding = Item | Lines | Flaw
+Finding = Item | Flaw
 
 
 class Broken(Exception):

@@ -7,10 +7,12 @@ import orjson
 from ..jsonio import MAX_DEPTH, Object, is_shallow
 from ..patterns import pattern
 from .escapes import HALF_PAIR, SUSPECT
-from .findings import Item, Lines
+from .findings import Item
 from .lists import read_records
 from .text import Waits
 from .values import Values
+
+PassOn = Callable[[list[bytes], list[Object]], bool]  # It may take valid lines as they are.
 
 NO_OBJECT = "not a JSON object"
 _BETWEEN = pattern(r"[\s,>\ufeff]*")  # A `>` is a quote's margin. Joined files may have BOMs.
@@ -21,10 +23,8 @@ _OBJECT_LINES = pattern(rf"(?<![^\n])(?:\{{.*\}}{_PLAIN_END})+")  # Each looks l
 
 
 class LineReader:
-    """`wants_only_text` says whether the text of lines with these values is all that is needed."""
-
-    def __init__(self, values: Values, wants_only_text: Callable[[list[Object]], bool]) -> None:
-        self._values, self._wants_only_text, self._tried_to = values, wants_only_text, 0
+    def __init__(self, values: Values, pass_on: PassOn = lambda *_: False) -> None:
+        self._values, self._pass_on, self._tried_to = values, pass_on, 0
 
     def read_block(self, has_fence: bool) -> Waits[int]:
         """Read to the end, or to what may be a fence. Returns the number of values."""
@@ -63,15 +63,14 @@ class LineReader:
             return 0
         if has_odd_escape or not all(map(is_shallow, long_lines)):
             return 0
-        is_only_text = self._wants_only_text(values)
-        written = data if is_only_text and settings.keeps_lines else orjson.dumps(values)
         # A key that came twice has left fewer quotes, unless an escape hides that.
-        if is_only_text and written.count(b'"') == data.count(b'"') and "\\u0022" not in run:
-            take(Lines(lines))
-        elif not is_only_text and written.translate(None, _LAYOUT) == data.translate(None, _LAYOUT):
+        written = b"" if settings.keeps_lines else orjson.dumps(values)
+        has_all_keys = settings.keeps_lines or written.count(b'"') == data.count(b'"')
+        if not (has_all_keys and "\\u0022" not in run and self._pass_on(lines, values)):
+            written = written or orjson.dumps(values)
+            if written.translate(None, _LAYOUT) != data.translate(None, _LAYOUT):
+                return 0
             for number, (value, line) in enumerate(zip(values, lines, strict=True), text.line):
                 take(Item(value, number, line))
-        else:
-            return 0
         text.pos = found.end()
         return len(lines)

@@ -5,7 +5,7 @@ from typing import Protocol
 from ..events import Counts
 from ..jsonio import Object, canonical, loads
 from .answers import Value
-from .findings import CUT_OFF, Finding, Flaw, Item, Lines, Settings
+from .findings import CUT_OFF, Finding, Flaw, Item, Settings
 
 _MOST_REMEMBERED = 1 << 20
 _RIVALS = "separate answers differ; --last keeps only the last, and --all takes them all"
@@ -17,14 +17,14 @@ class Sink(Protocol):
     counts: Counts
 
     def take(self, finding: Finding, tool: str | None = None, in_text: bool = False) -> None: ...
-    def wants_only_text(self, values: list[Object], in_text: bool) -> bool: ...
+    def pass_on(self, lines: list[bytes], values: list[Object], in_text: bool) -> bool: ...
     def fits_schema(self, value: Object) -> bool: ...
 
 
 class Outlet:
     has_answer = is_cut = False
     rival_line = 0  # Where an answer first has the keys of an earlier, different one.
-    is_comparing = False
+    _is_comparing = False
     _value: Value | None = None  # The one that began the present answer.
     _repeats: list[tuple[Value, Item]] | None = None  # Its records, while none of them is new.
     _marker: Flaw | None = None  # The warning that is due if a marked draft is not repeated.
@@ -46,7 +46,7 @@ class Outlet:
         if self.written and (self._marker or value.source == "text"):
             for earlier, lines in self.written[self._indexed :]:
                 self._index(earlier, [loads(each) for each in lines])
-            self._indexed, self.is_comparing = len(self.written), True
+            self._indexed, self._is_comparing = len(self.written), True
             self._repeats = [] if self._marker or self._settings.skips_repeats else None
         if self._room > 0:
             self.written.append((value, []))
@@ -56,18 +56,23 @@ class Outlet:
             self.is_cut |= finding.reason == CUT_OFF
             if finding.kind == "malformed":
                 self._write_repeats()
-        elif isinstance(finding, Lines):
-            self._remember(finding.text)
         elif self._repeats is not None and _hash(finding.value) in self._records:
             self._repeats.append((value, finding))
             return
         else:
-            if self.is_comparing:
+            if self._is_comparing:
                 self._write_repeats()
                 self._note_rival(frozenset(finding.value) in self._shapes or None in self._shapes)
             if self._room > 0:
                 self._remember([finding.text])
         self._sink.take(finding, value.tool, value.source == "text")
+
+    def pass_on(self, value: Value, lines: list[bytes], records: list[Object]) -> bool:
+        """Write a run of lines together, if only their text is wanted."""
+        is_free = value.answer.is_going_out and not self._is_comparing
+        if is_written := is_free and self._sink.pass_on(lines, records, value.source == "text"):
+            self._remember(lines)
+        return is_written
 
     def mark_drafts(self, line: int, warning: str) -> None:
         """What has gone out stands, so the answer had better repeat it."""
@@ -109,7 +114,7 @@ class Outlet:
             self.write(value, item)
 
     def _end_answer(self) -> None:
-        if self.is_comparing:
+        if self._is_comparing:
             hashes = tuple(_hash(item.value) for _, item in self._repeats or ())
             if self._repeats is not None and hashes in self._answers:
                 self._sink.counts.duplicates += len(hashes)
@@ -118,7 +123,7 @@ class Outlet:
             else:
                 self._note_rival(self._repeats == [])  # It says that there are no records.
                 self._write_repeats()
-        self._value, self._repeats, self.is_comparing = None, None, False
+        self._value, self._repeats, self._is_comparing = None, None, False
 
 
 def _hash(record: Object) -> int:

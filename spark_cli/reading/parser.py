@@ -8,12 +8,12 @@ from collections.abc import Callable
 from json.decoder import scanstring  # type: ignore[attr-defined]
 from typing import Any
 
+from .. import jsonio
 from ..decoding import Pairs
 from ..jsonio import LONG_TEXT, MAX_BYTES, MAX_DEPTH, canonical, is_shallow, scan_answer, scan_data
 from ..patterns import pattern
-from . import findings
 from .escapes import HALF_PAIR, SUSPECT, unescape
-from .findings import CUT_OFF, NEVER_CLOSED, Broken, Settings
+from .findings import CUT_OFF, NEVER_CLOSED, OPEN_STRING, WRONG_CLOSER, Broken, Settings
 from .quotes import CLOSERS, QUOTE, is_closing, skip_loose_string, skip_valid_string
 from .scalars import read_scalar
 from .text import BLANKS, LOST, NO_LIMIT, Text, Waits
@@ -83,12 +83,12 @@ class Parser:
                     text.rewind(self.start)
                 value = whole[0] if whole else (yield from self._read(None, NO_LIMIT))
             if text.offset > text.limit:
-                raise Broken(findings.TOO_LARGE)
+                raise Broken(jsonio.TOO_LARGE)
         except Broken as fault:
-            raise Broken(findings.TOO_LARGE if text.offset > text.limit else str(fault)) from None
+            raise Broken(jsonio.TOO_LARGE if text.offset > text.limit else str(fault)) from None
         except MemoryError:
             self.open.clear()
-            raise Broken(findings.NO_MEMORY) from None
+            raise Broken(jsonio.NO_MEMORY) from None
         finally:
             text.limit = NO_LIMIT
         if (key := self._repeated_key) is None or settings.is_data:
@@ -135,10 +135,9 @@ class Parser:
     def _store(self, container: Any, key: str | None, value: Any) -> None:
         if key is None:
             container.append(value)
-            return
-        if key in container and canonical(container[key], None) != canonical(value, None):
-            self._repeated_key = key
-        container[key] = value
+        elif container.setdefault(key, value) is not value:
+            is_same = canonical(container[key], None) == canonical(value, None)
+            container[key], self._repeated_key = value, self._repeated_key if is_same else key
 
     def _has_member(self, is_first: bool) -> Waits[bool]:
         """Go on to the next member's value, or else past the closer."""
@@ -150,7 +149,7 @@ class Parser:
             char = yield from self._next()
         if char in "}]":
             if (char == "]") != is_list:
-                raise Broken(findings.WRONG_CLOSER)
+                raise Broken(WRONG_CLOSER)
             self._slip("a trailing comma", has_comma)
             text.pos += 1
             return False
@@ -195,7 +194,7 @@ class Parser:
         is_valid = opener == '"' and (yield from skip_valid_string(text))
         if not (is_valid and (not repair or (yield from is_closing(text, in_list)))):
             if not repair or (self._is_reread and opener == '"'):
-                raise Broken(findings.OPEN_STRING if (yield from text.skip(BLANKS)) else CUT_OFF)
+                raise Broken(OPEN_STRING if (yield from text.skip(BLANKS)) else CUT_OFF)
             text.rewind(start)
             closer = yield from skip_loose_string(text, opener, self.indent, in_list, self.slips)
             self._slip("curly quotes", closer == "”")

@@ -86,7 +86,8 @@ def rule_for(at: Place, start: re.Match[str], is_in_code: bool, wants_values: bo
         return ANNOUNCED
     above = at.above.rstrip(" \t")
     if _CODE_BEFORE.search(before[-120:]) if before.strip() else _CODE_ABOVE.search(above[-24:]):
-        return NO_JSON if kind in ("empty", "list") else UNFENCED_CODE
+        code = FENCED_CODE if at.within == "text" else UNFENCED_CODE
+        return NO_JSON if kind in ("empty", "list") else code
     follows_label = above.rstrip("\n\t *_`$").endswith((":", "："))
     if at.is_plain:
         is_body = kind == "empty" and above.rstrip().endswith(")")

@@ -45,7 +45,7 @@ class Scanner:
         self, text: Text, settings: Settings, chooser: Chooser, prose: Viewer, reasoning: Viewer
     ) -> None:
         self.values = Values(text, settings, self._take)
-        self._lines = LineReader(self.values, lambda run: chooser.wants_only_text(self.value, run))
+        self._lines = LineReader(self.values, lambda *it: chooser.outlet.pass_on(self.value, *it))
         self._text, self._settings, self._chooser = text, settings, chooser
         self._prose, self._reasoning = prose, reasoning
 
@@ -131,11 +131,8 @@ class Scanner:
     def _at_fence(self) -> Waits[None]:
         text, old = self._text, self.fence
         new, size = yield from fence_at(text, old, self._settings)
-        if old and new and old.kind == new.kind == "block":  # The block goes on.
-            if new is old:
-                yield from self.values.report_text(NO_OBJECT)
-            else:
-                text.pos += size
+        if old and new is old and old.kind == "block":  # It is only a bad line of the block.
+            yield from self.values.report_text(NO_OBJECT)
             old.count += yield from self._lines.read_block(has_fence=True)
             return
         if is_hidden := new is not old and any(each and each.is_read for each in (old, new)):
@@ -167,8 +164,6 @@ class Scanner:
         is_next |= bool(latest and latest.rule is ranks.UNFENCED_CODE and "\n" not in place.above)
         if latest and is_next and latest.rule.rank < rule.rank and place.within != "json":
             rule = latest.rule  # It goes on with the value before it, as in `f(a, b)`.
-        if rule is ranks.UNFENCED_CODE and place.within == "text":
-            rule = ranks.FENCED_CODE
         if rule is ranks.NO_JSON:
             text.pos += 1
             return

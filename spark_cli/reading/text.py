@@ -11,8 +11,9 @@ from collections import deque
 from collections.abc import Callable, Generator
 from typing import TypeVar
 
+from ..jsonio import TOO_LARGE
 from ..patterns import pattern
-from .findings import TOO_LARGE, Broken
+from .findings import Broken
 
 T = TypeVar("T")
 Waits = Generator[None, None, T]

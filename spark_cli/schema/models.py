@@ -11,8 +11,7 @@ from types import ModuleType
 from typing import Any, get_origin
 
 from ..errors import SparkError
-from ..jsonio import LONG_TEXT, Object, dumps, loads, objects_in
-from ..reading.findings import NO_MEMORY
+from ..jsonio import LONG_TEXT, NO_MEMORY, Object, dumps, loads, objects_in
 from .check import MOST_FAULTS, Checking, Fit, Schema, fault_at
 from .shape import Shape
 from .views import Viewer

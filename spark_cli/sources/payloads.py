@@ -8,9 +8,9 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 from ..decoding import newlines
-from ..jsonio import MAX_BYTES, excerpt
+from ..jsonio import MAX_BYTES, TOO_LARGE, excerpt
 from ..patterns import pattern
-from ..reading.findings import CUT_OFF, TOO_LARGE, Broken, Settings
+from ..reading.findings import CUT_OFF, Broken, Settings
 from ..reading.parser import Parser, decode
 from ..reading.text import Text, Waits
 

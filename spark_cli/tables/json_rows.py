@@ -18,7 +18,7 @@ def json_rows(chunks: Iterable[str], is_list: bool) -> Iterator[Row]:
     text, found, line_ends = Text(), list[Finding](), newlines()
     settings = Settings(is_data=True, is_line_by_line=True, opens_lists=is_list)
     values = Values(text, settings, found.append)
-    steps = LineReader(values, lambda _: False).read_block(has_fence=False)
+    steps = LineReader(values).read_block(has_fence=False)
     for chunk in chain(chunks, [None]):
         text.has_ended = chunk is None
         # With no closer after it, a torn line would take the last one for its value.

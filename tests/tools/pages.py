@@ -42,7 +42,7 @@ def frames():
     with Terminal(f"echo '$ {COMMAND}'; {COMMAND}", COLUMNS) as terminal:
         while terminal.watch(FRAME):
             yield terminal.rows[: len(terminal.text.splitlines())]
-        assert terminal.finish() == 0
+        assert terminal.finish() == 1  # For the malformed line.
         yield terminal.rows[: len(terminal.text.splitlines())]
 
 

@@ -9,7 +9,7 @@ from ...events import Counts, Event, Problem, ProblemKind, Record, RecordLines
 from ...jsonio import Object, container_in, dumps, excerpt, plain
 from ...labels import FILE, TURN, Labels
 from ...options import Options
-from ...reading.findings import CUT_OFF, Finding, Flaw, Item, Lines
+from ...reading.findings import CUT_OFF, Finding, Flaw, Item
 from . import vocabulary
 from .hints import Clues
 from .ledger import Contents, Ledger, by_fields
@@ -118,9 +118,6 @@ class Recorder:
         """`tool` is the one whose arguments it is in. `in_text`: it is in no block or call."""
         if type(finding) is Item:
             self._take_item(finding, tool, in_text and not finding.is_element)
-        elif type(finding) is Lines:
-            self.counts.records += len(finding.text)
-            self._events.append(RecordLines({}, b"\n".join(finding.text), None))
         elif type(finding) is Flaw:
             if finding.kind == "malformed" and finding.reason != CUT_OFF:
                 self._note_clues(finding.text)
@@ -138,9 +135,15 @@ class Recorder:
             schema and value and not schema.is_foreign(value) and schema.fits_document(value)
         )
 
-    def wants_only_text(self, values: list[Object], in_text: bool) -> bool:
-        is_plain = self.only_json and self._is_plain and not self.labels
-        return is_plain and (not in_text or self._plain_keys.issuperset(map(tuple, values)))
+    def pass_on(self, lines: list[bytes], values: list[Object], in_text: bool) -> bool:
+        """Make one event of many lines, if only their text is wanted and none is an envelope."""
+        if not (self.only_json and self._is_plain) or self.labels:
+            return False
+        if in_text and not self._plain_keys.issuperset(map(tuple, values)):
+            return False
+        self.counts.records += len(lines)
+        self._events.append(RecordLines({}, b"\n".join(lines), None))
+        return True
 
     def _take_item(self, item: Item, tool: str | None, may_be_envelope: bool) -> None:
         options, value, line, text = self._options, item.value, item.line, item.text
