@@ -92,6 +92,7 @@ def test_code_and_prose_give_nothing_and_stay_whole(text):
         f'So: {{"a": {A}}}, "b": 2}} it is',
         '{"a": "say "} now" ok"}',
         'Here:\n{, "a": 1}',
+        f'{{\n  rows": [\n    true,\n    {A}\n  ]\n}}',
         'Here:\n{...\n  "a": 1\n}',
         '{\n  "a": {\n    "b": 1\n  }},\n  "c": 2\n}',
         f'Here: {{"a": oops,\n  "rows": [\n    {A}\n  ]}}',

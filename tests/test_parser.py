@@ -39,7 +39,7 @@ def agree(source, settings, size):
 
 @given(st.data(), values, st.sampled_from(SETTINGS), st.sampled_from([0, 1, 5]))
 def test_generated_values(data, value, settings, size):
-    source = data.draw(written([value], (None, 0, 2, "\t")))
+    source = data.draw(written([value], (None, 0, 2, "\t", "\r" * 70)))
     assert agree(source, settings, size) or "\\" in source
 
 

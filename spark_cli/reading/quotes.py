@@ -35,8 +35,8 @@ def is_closing(text: Text, in_list: bool) -> Waits[bool]:
         is_scalar = word[0] in "-0123456789" or word.lower() in ("true", "false", "null", "none")
         return is_scalar if in_list else char in ":：="
     if word is not None:
-        return char in " \t\n\"'“‘<{}[]/#"
-    return char in " \t\n:：=}]" or (bool(after["gap"]) and char in "\"'“{[/#")
+        return char in " \t\r\n\"'“‘<{}[]/#"
+    return char in " \t\r\n:：=}]" or (bool(after["gap"]) and char in "\"'“{[/#")
 
 
 def skip_loose_string(

@@ -37,7 +37,7 @@ STARTS_LINE = Rule(SURE, "it starts its line, or its opening bracket ends one")
 START = pattern(r"""(?x) (?P<list> \[ [\s>]{0,200} (?://.{0,200}\s{0,200}|/)? )?
     (?: (?P<object> \{ [\s>]{0,200} (?:\{\s{0,200})? (?:(?://|/\*|\#[ ]).{0,200}\s{0,200}|[/\#])? )
         (?: (?P<quoted> ["'“‘] [^"'“”’\n]{0,200} ["'”’]? \s{0,8} )
-          | (?P<bare> [^\W\d][\w-]{0,40}[ \t]{0,8}(?:[:：]\s{0,8}(?P<word>[a-zA-Z]{0,6}))?))?)?""")
+          | (?P<bare> [^\W\d][\w-]{0,40}\s{0,8}(?:[:：]\s{0,8}(?P<word>[a-zA-Z]{0,6}))?))?)?""")
 # A letter or digit, as a group, and what is no word: a tag, a fence, an item's number, a comment.
 _WORD = pattern(r"""(?x) <\|start\|>assistant | <[^<>\n]{1,80}> | \[/?[A-Z_]{3,30}\]
     | (?:```|~~~)[\w+-]* | \d{1,9}[.)](?!\d) | //.* | ([^\W_])""")
@@ -105,7 +105,7 @@ def _kind_of(start: re.Match[str]) -> str:
     """A quoted `key` with its colon, only a `quote`, a `bare key`, `empty` braces, a list that
     starts with `strings`, another `list` with no object first, or any `other` text.
     """
-    char = start.string[start.end() : start.end() + 1]
+    char = start.string[start.end() : start.end() + 1].strip()  # Endless blanks count as the end.
     if not start["object"]:
         return "list" if char in "-0123456789[]tfn" else "strings" if char in "\"'“" else "other"
     if start["quoted"]:
@@ -115,7 +115,8 @@ def _kind_of(start: re.Match[str]) -> str:
         return "bare key" if is_constant or (not word and char in "\"'“<[{-0123456789") else "other"
     if char == "}" and start["object"] in ("{", "{ ") and not start["bare"]:
         return "list" if start["list"] else "empty"
-    return "other" if char or start["bare"] else "key"
+    has_lost_quote = char == '"' and not start[0][-1].isspace()
+    return "key" if has_lost_quote or not char else "other"
 
 
 def link(latest: Place, this: Place) -> Literal["run", "row", None]:

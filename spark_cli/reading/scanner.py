@@ -19,12 +19,13 @@ _COMMON_MARKS = rf"""(?x) {tags.MARKS} | `(?:``|`?\Z) | ~(?:~~|~?\Z)
   | "[ \t]{{0,8}} (?: :\s{{0,8}} (?:["\d\[{{-]|true|false|null|\w{{0,4}}\Z) | \Z )"""
 # In prose, a bracket is a mark only before what may be JSON, and `[` not after a name, as in a[0].
 MARKS = pattern(rf"""{_COMMON_MARKS}
-  | \{{ [\s>]{{0,200}} (?: ["'“‘{{}}/\#] | [^\W\d][\w-]{{0,40}}[ \t]{{0,8}}(?:[:：]|\Z) | \Z )
-  | \[ [\s>]{{0,200}} (?:\{{|\Z)
+  | \{{ [\s>]{{0,200}} (?: ["'“‘{{}}/\#] | [^\W\d][\w-]{{0,40}}\s{{0,8}}(?:[:："]|\Z) | \Z )
+  | \[ [\s>]{{0,200}} (?:\{{|\Z) | \{{ \s{{200}}
   | \[ (?<![\w\])]\[) [\s>]{{0,200}} (?:["'“\d\[\]/-]|true|false|null|[tfn]\w{{0,3}}\Z)""")
 _MARKS_IN_JSON = pattern(rf"{_COMMON_MARKS} | \{{ | \}} | \[ | \]")
 # The start of a reply, for as long as its first word may open reasoning.
 _FIRST_WORD = pattern(r"(\s{0,80})(T(?:h(?:i(?:n[king.]{0,7}\n?)?)?)?|a(?:n(?:a[lysi]{0,5})?)?)?")
+_TO_NEXT_MARK = pattern(r"\]?\s{0,200}\S?")  # A `]`, and the first character after it.
 _BETWEEN = pattern(r"[\s,>]*")  # What a JSON fence holds between its values.
 _LINE_END = pattern(r"[ \t,]{0,80}\n?")  # The rest of a line if it is blank, and its line break.
 
@@ -228,9 +229,9 @@ class Scanner:
     def _report_leftover(self) -> Waits[None]:
         text, latest = self._text, self._latest
         text.show_to(None)
-        rest = (yield from text.peek(REST_OF_LINE))[0]
+        rest = (yield from text.peek(_TO_NEXT_MARK))[0]
         if self._settings.repair and latest and not latest.is_list and LAST_CLOSER.match(rest):
-            self.values.repaired(text.line, {"a list with no opening bracket"}, rest)
+            self.values.repaired(text.line, {"a list with no opening bracket"}, "]")
             text.pos += 1
         else:
             self._begin(self._place())

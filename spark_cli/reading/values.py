@@ -19,7 +19,7 @@ Keys = tuple[str, ...]  # They lead to the records inside a value.
 REST_OF_LINE = pattern(r"[^\n]{0,200}")  # As far as it is looked at.
 NEXT = pattern(r"(?P<gap>[\s,]{0,1024})(?P<first>[^\s,]?)")  # What follows any blanks and commas.
 # A `]` with no more JSON after it, which may be that of a list that has lost its `[`.
-LAST_CLOSER = pattern(r"[ \t]*\](?![ \t]*[,:\]}\"])")
+LAST_CLOSER = pattern(r"[ \t]*\](?!\s*[,:\]}\"])")
 # What may follow an object on its line in a block: another, the closing fence or a comment.
 _CLEAN_END = pattern(r"[ \t]*,?[ \t]*(?:\Z|\{|```|~~~|(?P<comment>//.*|/\*.*?\*/\s*\Z|# .*))")
 # A `{` that ends its line, and the margin of the first member.

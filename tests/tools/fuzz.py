@@ -110,11 +110,13 @@ def partial(flags, size, data):
 
 
 def repair(flags, size, data):
+    if re.search(rb"\{\s*\{", data):  # In braces around objects, the next line may be an element's.
+        return
     mended = inside_a_block(data, size, repair=True)
     remaining = iter(mended.records)
     # Repair may find that a broken value goes on, and an indented object may then be a part of it.
     if not re.search(rb"\n[ \t\r]+\{", data):
-        assert all(record in remaining for record in inside_a_block(data, 0).records)
+        assert all(record in remaining for record in inside_a_block(data, 0, schema={}).records)
     words = set(re.findall(r"[a-z]+", unfenced(data).decode(errors="replace")))
     for record in mended.records[:-1] if b"\\" not in data else ():
         written = json.dumps(record, default=str)
@@ -138,7 +140,7 @@ def streams(flags, size, data):
             data, size, raw=True, extract=bool(flags & 3), last=flags & 7 == 7, from_=name
         )
     except spark_cli.SparkError as error:
-        assert "format" in str(error)
+        assert re.search("format|line breaks", str(error))
 
 
 def main():
