@@ -17,8 +17,8 @@ _TOKEN = pattern(r'"[^"\\]*(?:\\.[^"\\]*)*"|[][{}]|\n(?P<margin>[ \t]*)(?=(?P<fi
 # An opening bracket that ends its line, and the margin of the next.
 _OPENS_LINE = pattern(r"[{\[][ \t]*\n\s*?([ \t]*)\S")
 _TWO_CLOSERS = pattern(r"([}\]])(\s*)(?=([}\]]))")  # With the blanks between them.
-# The rest of an open string, if that has no bracket but the closers that end the text.
-_TO_CLOSERS = pattern(r"[^][{}\n]+(?=[]}]+\Z)")
+# The rest of an open string, if that has no colon, and no bracket but the text's last closers.
+_TO_CLOSERS = pattern(r"[^][{}:\n]+(?=[]}]+\Z)")
 
 
 def mend(broken: str, indent: int, has_ended: bool, settings: Settings) -> Reading | None:
