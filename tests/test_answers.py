@@ -9,6 +9,7 @@ from test_envelopes import chat, chunk, gemini, lines, message, piece, saved_and
 from spark_cli import Parser, Record, Reset, stream
 
 A, B, C = '{"a": 1}', '{"a": 2}', '{"a": 3}'
+BLANK, NULL = '{"a": ""}', '{"a": null}'
 THOUGHT = "Let me think. " * 40 + "\n"
 
 
@@ -60,6 +61,21 @@ def gives(text, **options):
         (f"{A}\n]\n}}", ([1], 1, "malformed")),
         ("{a: 1}\n{na\n", ([1], 3, "malformed")),
         (f'{A}\n\nint f()\n{{\n  return "x";\n}}', ([1], 0, "")),
+        (f'Given the input {{"q": "x"}}:\n{A}', ([1], 0, "")),
+        (f'Here is the "result": {A}', ([1], 0, "")),
+        ('Given {"q": 1}:\n<answer>{"a": null}</answer>', ([None], 0, "")),
+        (f"Fill in\n{fenced(BLANK)}Here:\n{fenced(A)}", ([1], 0, "")),
+        (f'Action:\n{fenced(A)}Final Answer: {{"z": 1}}', ([1, {"z": 1}], 0, "")),
+        (f'{A}\nFinal Answer: {{"z": Paris}}', ([1], 1, "malformed")),
+        (f'For {A} the labels are:\n["spam", "ham"]', ([1], 1, "dropped")),
+        (f"One:\n{fenced(NULL)}Two:\n{fenced(A)}", ([1], 1, "dropped")),
+        (f"{A}\nNo:\n[]", ([1], 1, "dropped")),
+        (f"{fenced(A)}\n- `{B}` would be wrong.", ([1], 1, "dropped")),
+        (f"❌ {A}\n✅ {B}", ([1, 2], 1, "warning")),
+        (f"{A} → {B}", ([1], 1, "dropped")),
+        (f"{A}\n{{a: Bob}}", ([1], 1, "dropped")),
+        (f"{A}\n" + B.encode("utf-16-le").decode(), ([1], 1, "malformed")),
+        (f"{A}\nFixed:\n```\n", ([1], 3, "")),
         (f"{A}\nSecond: {{", ([1], 3, "malformed")),
         (f'{fenced(A)}See {{"b": ', ([1], 3, "malformed")),
     ],
@@ -87,6 +103,7 @@ RIVALS = f"{fenced(A)}Or:\n{fenced(B)}"
         (f"I first had {A} in mind.\n{fenced(B)}", {"all": True}, ([1, 2], 0, "")),
         (f"I first had {A} in mind.\n{fenced(B)}", {"last": True}, ([2], 0, "")),
         (f"{fenced(A)}No, make that {B} instead.", {"last": True}, ([1], 1, "dropped")),
+        (f"One:\n{fenced(BLANK)}Two:\n{fenced(A)}", {"all": True}, (["", 1], 0, "")),
         (f"Draft: {A}\nFinal: {B}", {"last": True}, ([2], 0, "")),
         (f"{C}\nNo.\n\nHere: {A}\n{B}", {"last": True}, ([1, 2], 0, "")),
         (f"It is {A}, I think.", {"strict": True}, ([], 1, "dropped")),
@@ -160,7 +177,7 @@ def test_quoting_a_record_inside_a_wrapper_is_quiet():
         (f"[{A}, {B}]\n</think>[{A}, {B}]", ([1, 2], 0, "")),
         (f"[{A}, {B}]\n<answer>{A}</answer>", ([1, 2], 1, "warning")),
         (f"{A}\n<answer>[]</answer>", ([1], 1, "warning")),
-        (f'{THOUGHT}{A}\n<answer>["a", b]</answer>', ([{"value": "a"}], 1, "malformed")),
+        (f'{THOUGHT}{A}\n<answer>["a", b]</answer>', ([], 1, "malformed malformed")),
     ],
 )
 def test_drafts(text, expected):

@@ -6,11 +6,11 @@ from ..reading.answers import Value
 from ..reading.chooser import Chooser
 from ..reading.findings import Settings
 from ..reading.lines import LineReader
-from ..reading.partial import Preview
 from ..reading.ranks import ANNOUNCED
 from ..reading.text import LOST, Text
 from ..reading.values import Values
 from ..signals import Signal
+from .preview import Preview
 
 
 class _Call:
@@ -35,7 +35,7 @@ class Calls:
     def take(self, signal: Signal) -> None:
         if signal.type == "call":
             call = self._open[signal.call] = _Call(signal.text, self._settings, self._chooser)
-            call.values.preview = self._preview
+            call.values.on_parsed = self._preview.show if self._preview else None
             self._chooser.begin(call.value)
             if self._has_gap and not signal.text:  # Its start was lost along with its name.
                 self._write(call, LOST)

@@ -9,12 +9,12 @@ from ..jsonio import Object, pointer
 from ..options import Options
 from ..reading.chooser import Chooser
 from ..reading.findings import CUT_OFF
-from ..reading.partial import Path, Preview
 from ..reading.ranks import SURE
 from ..reading.scanner import Scanner
 from ..reading.text import LOST, Text
 from ..signals import Signal
 from .emotion import EmotionSplitter
+from .preview import Path, Preview
 from .records.recorder import Recorder
 from .terminal import TerminalCodes
 
@@ -56,7 +56,7 @@ class Reply:
         self._steps = self._scanner.scan()
         if options.partial:
             self._preview = Preview(self._show_partial, options.settings)
-            self._scanner.values.preview = self._preview
+            self._scanner.values.on_parsed = self._preview.show
 
     def feed(self, text: str, final: bool = False) -> None:
         text = self._newlines.decode(text, final)

@@ -10,7 +10,7 @@ from .ranks import Rule
 
 _TYPES = "string|str|integer|int|number|float|boolean|bool"
 # A string that only stands for a value: dots, a name in angle brackets, or a type.
-_PLACEHOLDER = pattern(rf"\.\.\.|…|<[^<>]+>|{_TYPES}")
+_PLACEHOLDER = pattern(rf"\.\.\.|…|<[^<>@]+>|{_TYPES}")
 # A string, which is to be left alone, or such a placeholder with no quotes.
 _BARE_PLACEHOLDER = pattern(rf'("[^"\n]*")|\.\.\.|…|<[^<>\n]+>|\b(?:{_TYPES})\b')
 

@@ -69,7 +69,9 @@ def _edits(text: str, indent: int, has_ended: bool, settings: Settings) -> Edits
     if not is_indented and _could_close_earlier(parser.open[-1]):
         return
     head, rest = text[:at].rstrip(), text[at:]
-    if rest or (has_ended and not head.endswith((",", "{", "["))):
+    if head.endswith(("{", "[")) and closer + rest[:1] != "}]":  # The opener may be the slip.
+        return
+    if rest or (has_ended and not head.endswith(",")):
         comma = "," if head.endswith(",") else ""
         yield "a missing closer", f"{head.removesuffix(',')}\n{closer}{comma}{rest}"
 

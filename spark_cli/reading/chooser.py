@@ -14,6 +14,7 @@ from .ranks import ASIDE, FAINT, PROSE, SKIPPED, SURE
 MUCH_PROSE = 500  # Most drafts in real replies come after more characters, and few streams do.
 MOST_WAITING = 16 << 10
 MOST_HELD = MAX_BYTES
+_MOST_SHAPES = 100  # An unused value is compared with so many sets of keys.
 _OVERHEAD = 160  # About what it costs to hold a finding, beyond its text.
 
 _LOOKS_ALIKE = "it looks like a record, but stands apart from the answer; --all takes it too"
@@ -96,10 +97,11 @@ class Chooser:
     def finish(self, is_answer_due: bool) -> None:
         """`is_answer_due`: the text ends where the real answer was about to come."""
         unsure = [answer for answer in self._held if not answer.is_sure]
-        if unsure and not (self._sure or is_answer_due):
+        is_sure = self._sure is not None
+        if unsure and not (is_sure or is_answer_due):
             self._use_doubtful(unsure)
         has_unused = any(not answer.is_sure for answer in unsure)
-        alike = self._find_look_alikes(self._sure) if has_unused and self._sure else set()
+        alike = self._find_look_alikes(self._sure, is_sure) if has_unused and self._sure else set()
         for answer in list(self._held):
             if answer.is_sure or (answer in alike and self._settings.all):
                 self._write(answer)
@@ -122,7 +124,7 @@ class Chooser:
             value.rule = ranks.FORM
         elif rank == FAINT and value.words_follow and not is_wanted:
             value.rule = ranks.NO_JSON
-        elif (rank == SURE and not content) or (rank == FAINT and value.answer_tag):
+        elif (rank == SURE and not content) or (rank in (SURE, FAINT) and value.answer_tag):
             self._admit(value)
         elif rank == SURE or (rank == FAINT and not content):
             value.rule = ranks.ALL_EMPTY
@@ -156,27 +158,37 @@ class Chooser:
             else:
                 answer.is_sure, self._sure = True, answer
 
-    def _find_look_alikes(self, last: Answer) -> set[Answer]:
-        """The unused answers that look like records, and so may be lost ones."""
+    def _find_look_alikes(self, last: Answer, is_sure: bool) -> set[Answer]:
+        """The unused answers that look like records, and so may be lost ones.
+
+        `is_sure`: the last answer was sure, and is not only the best of the doubtful ones.
+        """
         values = [value for answer in self._held for value in answer.values]
         records = [loads(line) for _, lines in self.outlet.written for line in lines]
         records += [each for value in values if value.answer.is_sure for each in value.objects()]
-        shapes = {frozenset(record) for record in records if record}
-        quoted_keys = {f'"{key}"' for shape in shapes for key in shape}
+        shapes = list(dict.fromkeys(frozenset(each) for each in records if each))[:_MOST_SHAPES]
+        keys = {form % key for shape in shapes for key in shape for form in ('"%s"', "%s:")}
         known = {canonical(each, None) for each in objects_in(records)}  # Parts may be quoted too.
 
         def is_alike(value: Value) -> bool:
             is_above, objects = value.answer.number < last.number, value.objects()
-            # Above the answer, an empty or plain value is a form or a step. Below, a correction.
             is_weak = value.is_plain or value.rule is ranks.ALL_EMPTY
-            if value.answer.is_sure or (is_above and (is_weak or self._settings.last)):
+            if value.answer.is_sure or (is_above and self._settings.last):
                 return False
+            if value.is_plain and value.rule.rank == FAINT and any(objects) and not is_sure:
+                return True  # Nothing tells which of two doubtful values is the answer.
+            # Above the answer, a plain list is a step, and blanks make a form. Below, they correct.
+            is_blank = is_weak and '""' in value.quote() and not self._settings.all
+            if is_above and (value.is_plain or is_blank):
+                return False
+            if is_weak and not value.content():  # It says that there are no records.
+                return bool(records)
             has_keys = any(shape <= each.keys() for each in objects for shape in shapes)
             if has_keys or any(map(self.sink.fits_schema, objects)):
                 is_new = any(canonical(each, None) not in known for each in objects)
                 return objects != records[-len(objects) :] if is_weak else is_new
             damage = [each.text[:4096] for each in value.content() if isinstance(each, Flaw)]
-            return any(key in text.replace("'", '"') for text in damage for key in quoted_keys)
+            return any(key in text.replace("'", '"') for text in damage for key in keys)
 
         return {value.answer for value in values if is_alike(value)}
 

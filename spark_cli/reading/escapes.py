@@ -11,20 +11,22 @@ from ..patterns import pattern
 from .findings import Broken
 
 # LaTeX commands that start like an escape, and may as well be one and a word. They count only in a
-# string that has shown other LaTeX, and the shortest only after a blank or an opener.
-_LIKELY = r"""(?: [bf][a-z]+ | t(?:ext[a-z]*|anh?|au|op?) | r(?:ight|angle|vert|brace|brack|m)
-    | n(?:eq|mid|leq|geq|ewline|exists|parallel) | (?<=[ $({=]\\)n(?:e|u|i|ot|eg) )(?![A-Za-z])"""
-# Those that are no word without their first letter, and any of the above that opens a formula.
-_SURE = rf"""(?: t(?:imes|heta|riangle[a-z]*|frac|binom|ilde|herefore) | text[a-z]*(?=\{{)
-    | f(?:rac|orall|box) | b(?:oxed|egin|inom|eta|mod|ullet|igcup|igcap|oldsymbol|ar(?=\{{))
-    | r(?:ight(?:arrow|(?=[)\]|\\.]))|ho|ceil|floor|Vert) | n(?:abla|otin|onumber|subseteq)
-    )(?![A-Za-z]) | (?<=\$\\){_LIKELY}(?=[$_^\\])"""
+# formula or a string that has shown other LaTeX, and the shortest only after a blank or an opener.
+_LIKELY = r"""(?: [bf][a-z]* | t(?:ext[a-z]*|anh?|au|op?)
+    | r(?:ight|angle|vert|brace|brack|m) | n(?:eq|mid|leq|geq|ewline|exists|parallel)
+    | (?<=[ $({=]\\)(?<!\$\$\\)n(?:e|u|i|ot|eg) )(?![A-Za-z])"""
+# Those that are no word without their first letter. Nor is a backspace meant before a word, or a
+# carriage return before a file's name.
+_SURE = r"""(?: t(?:imes|heta|riangle[a-z]*|frac|binom|ilde|herefore) | text[a-z]*(?=\{)
+    | f(?:rac|orall|box) | b[a-z]{2,} | n(?:abla|otin|onumber|subseteq)
+    | r(?:ight(?:arrow|(?=[)\]|\\.]))|ho|ceil|floor|Vert|[a-z]+(?=\.[a-z]{1,4}\b)) )(?![A-Za-z])"""
 _ESCAPING = r"\\(?<!\\\\)(?:\\\\)*"  # A backslash that is not itself escaped.
 # The first half of a surrogate pair with no second, or the second with no first.
 _HALF_PAIR = r"u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|(?<!(?<!\\)\\u[dD][89abAB]..\\u[dD])[c-fC-F])"
 HALF_PAIR = pattern(_ESCAPING + _HALF_PAIR)
 # Valid JSON needs no repair unless it has one of those, or a folder on a drive, as in `C:\temp`.
-SUSPECT = pattern(rf"(?x){_ESCAPING}(?:{_HALF_PAIR}|{_SURE}|(?<=\b[C-Z]:\\)[bfnrt])")
+SUSPECT = pattern(rf"""(?x) {_ESCAPING}
+    (?: {_HALF_PAIR} | {_SURE} | {_LIKELY}[^"$]{{0,200}}\$ | (?<=\b[C-Z]:\\)[bfnrt] )""")
 
 _ESCAPE = pattern(r"(?s)\\(u[0-9a-fA-F]{4}|.)")  # Its code is `u` and four digits, or a character.
 _MEANINGS = dict(zip("\"'\\/bfnrt", "\"'\\/\b\f\n\r\t", strict=True))
@@ -32,25 +34,28 @@ _MEANINGS = dict(zip("\"'\\/bfnrt", "\"'\\/\b\f\n\r\t", strict=True))
 _FOREIGN = pattern(r"x[0-9a-fA-F]{2}|U[0-9a-fA-F]{8}|\n")
 _HAS_SURE_COMMAND = pattern(rf"(?x){_ESCAPING}(?:{_SURE})")
 _COMMAND = pattern(rf"(?x){_SURE}|{_LIKELY}")
+# A formula between dollar signs. Unlike prices, single ones hug it, and no digit follows the last.
+_FORMULA = pattern(r"\$\$[^$]{1,200}\$\$|\$[^\s$][^$]{0,200}(?<!\s)\$(?!\d)")
 # A Windows path: a drive, a variable or dots, and then folders, whose names may go on with
 # capitalised words as `Program Files` does. With no such start, it must end in an extension.
 _PATH = pattern(r"""(?x) (?: \b[A-Za-z]: | %\w{1,40}% | (?<!\S)\.\.? )
     (?: \\[\w$~(){}.-]{0,80}[\w$~)}] (?:[ ][A-Z(\d][\w().-]{0,40}){0,3} ){1,40}
   | (?<![\w\\]) \w{1,80} (?:\\[\w-]{1,80}){1,40} \.[A-Za-z]\w{0,3}\b""")
 # A path whose separators all pass for escapes may be only a label above some lines, as `A:` is.
-# So it needs an extension, or two separators that aren't both `\n`, or to be the whole string.
+# So it needs an extension, or two separators that aren't both `\n`, or to open the string or
+# follow a word.
 _VALID_PATH = pattern(r"""(?x)
     \b[C-Z]: (?= [\w.\\-]{0,200} (?:\\[bfrt][\w.-]*\\ | \\[\w.-]*\\[bfrt] | \.[A-Za-z]\w{0,3}\b) )
-    (?:\\[\w.-]{1,80}){1,40} | \A[C-Z]:\\[bfrt][\w.-]{1,80}\Z""")
+    (?:\\[\w.-]{1,80}){1,40} | (?:\A|(?<=[a-z][ ])) [C-Z]:\\[bfrt][a-z][\w.-]{0,80}""")
 
 
 def unescape(body: str) -> tuple[str, bool]:
     """A string's value, and whether that took a repair."""
     codes = {code for code in _ESCAPE.findall(body) if len(code) == 1}
     has_bad_escape = not codes <= {*_MEANINGS, "_"}
-    is_latex = has_bad_escape or bool(_HAS_SURE_COMMAND.search(body))
-    paths = (_PATH if has_bad_escape else _VALID_PATH).finditer(body)
-    in_paths = {at for path in paths for at in range(*path.span())}
+    is_unescaped = has_bad_escape or bool(_HAS_SURE_COMMAND.search(body))
+    in_paths = _inside(_PATH if is_unescaped else _VALID_PATH, body)
+    in_formulas = _inside(_FORMULA, body)
     is_repaired = not codes.isdisjoint("'_")
 
     def meaning(escape: re.Match[str]) -> str:
@@ -61,7 +66,8 @@ def unescape(body: str) -> tuple[str, bool]:
                 raise Broken("a bad escape in a string")
             if len(code) == 5:
                 return chr(int(code[1:], 16))
-            if code == "_" and not (is_latex or "$" in body):  # It is Markdown's escape.
+            is_latex = is_unescaped or at in in_formulas
+            if code == "_" and not is_latex:  # It is Markdown's escape.
                 return code
             if code in _MEANINGS and not (is_latex and _COMMAND.match(body, at)):
                 return _MEANINGS[code]
@@ -69,3 +75,7 @@ def unescape(body: str) -> tuple[str, bool]:
         return escape[0]
 
     return Pairs().join(_ESCAPE.sub(meaning, body), final=True), is_repaired
+
+
+def _inside(spans: re.Pattern[str], body: str) -> set[int]:
+    return {at for span in spans.finditer(body) for at in range(*span.span())}

@@ -12,6 +12,7 @@ QUOTE = pattern(r"""(?:"{1,3}|<(?:\|(?:"(?:\|>?)?)?)?)?""")
 _VALID_RUN = pattern(r'[^"\\\x00-\x1f]*(?:\\[^\x00-\x1f][^"\\\x00-\x1f]*){0,256}')
 # A stretch of a loose string, which stops at a backslash and at every kind of quote too.
 _LOOSE_RUN = pattern(r"""[^"'“”„’<\\\x00-\x1f]*""")
+_MAY_PART_ELEMENTS = set('、،;；.,"')
 _BACKSLASH = pattern(r"\\")
 # A quote, blanks, and then perhaps a comma and a word. The next character decides.
 _AFTER = pattern(r".(?P<gap>[^\S\n]{0,64})(?:[,，][^\S\n]{0,64}(?P<word>[\w$-]{0,64})[ \t]{0,8})?")
@@ -63,6 +64,8 @@ def skip_loose_string(
             before, after = text.window[text.pos - 1], text.window[text.pos + 1 : text.pos + 2]
             # A stray quote that pairs with none, or a key's colon, shows that one was lost.
             if ends and has_strays and (is_quoting or after == ":"):
+                raise Broken("a quote may have ended the string")
+            if in_list and not (ends or is_quoting) and after in _MAY_PART_ELEMENTS:
                 raise Broken("a quote may have ended the string")
             cannot_open = not is_quoting and after in " ,，+"
             is_text = char in "“”" or (char != '"' and before.isalnum())  # Or an apostrophe.

@@ -19,13 +19,14 @@ _COMMON_MARKS = rf"""(?x) {tags.MARKS} | `(?:``|`?\Z) | ~(?:~~|~?\Z)
   | "[ \t]{{0,8}} (?: :\s{{0,8}} (?:["\d\[{{-]|true|false|null|\w{{0,4}}\Z) | \Z )"""
 # In prose, a bracket is a mark only before what may be JSON, and `[` not after a name, as in a[0].
 MARKS = pattern(rf"""{_COMMON_MARKS}
-  | \{{ [\s>]{{0,200}} (?: ["'“‘{{}}/\#] | [^\W\d][\w-]{{0,40}}\s{{0,8}}(?:[:："]|\Z) | \Z )
+  | \{{ [\s>]{{0,200}} (?: ["'“‘{{}}/\#\0] | \w[\w-]{{0,40}}\s{{0,8}}(?:[:："]|\Z) | \Z )
   | \[ [\s>]{{0,200}} (?:\{{|\Z) | \{{ \s{{200}}
   | \[ (?<![\w\])]\[) [\s>]{{0,200}} (?:["'“\d\[\]/-]|true|false|null|[tfn]\w{{0,3}}\Z)""")
 _MARKS_IN_JSON = pattern(rf"{_COMMON_MARKS} | \{{ | \}} | \[ | \]")
 # The start of a reply, for as long as its first word may open reasoning.
 _FIRST_WORD = pattern(r"(\s{0,80})(T(?:h(?:i(?:n[king.]{0,7}\n?)?)?)?|a(?:n(?:a[lysi]{0,5})?)?)?")
 _TO_NEXT_MARK = pattern(r"\]?\s{0,200}\S?")  # A `]`, and the first character after it.
+_JUST_OPENED = pattern(r"[:：]\s*```\s*\Z")  # A fence that was to hold what a label announced.
 _BETWEEN = pattern(r"[\s,>]*")  # What a JSON fence holds between its values.
 _LINE_END = pattern(r"[ \t,]{0,80}\n?")  # The rest of a line if it is blank, and its line break.
 
@@ -87,6 +88,7 @@ class Scanner:
         if not fence.is_read:  # Then only a run of objects at its very end shows a cut.
             is_run = fence.count > 1 and self.value.link == "run" and self._settings.anywhere
             is_whole = not is_run or self.words_since(self._latest_end)
+            is_whole &= not _JUST_OPENED.search(self._text.before(self._latest_end))
         return None if is_whole else "the text ends in an open block, so it may have been cut off"
 
     @property

@@ -11,7 +11,6 @@ from .damage import MORE_MEMBERS, MOST_MENDED, Damage, Setting
 from .escapes import HALF_PAIR
 from .findings import CUT_OFF, NEVER_CLOSED, WRONG_CLOSER, Broken, Finding, Flaw, Item, Settings
 from .parser import Parser, decode
-from .partial import Preview
 from .text import MARGIN, Text, Waits
 
 Keys = tuple[str, ...]  # They lead to the records inside a value.
@@ -43,7 +42,7 @@ class Values:
     is_cut = False
     is_whole = has_list = False  # The latest value has had its last closer, or gave a list.
     parser: Parser | None = None  # That of the record that is being written.
-    preview: Preview | None = None
+    on_parsed: Callable[[Parser, Any], None] | None = None  # It gets that parser's whole value.
     reread_to = 0  # The furthest fault. What starts before it was read as a part of another value.
 
     def __init__(self, text: Text, settings: Settings, take: Callable[[Finding], None]) -> None:
@@ -78,8 +77,8 @@ class Values:
                 self.parser = None if path else parser
                 value = yield from parser.read()
                 slips, self.parser = parser.slips, None
-                if self.preview and text.offset - start <= LONG_TEXT:
-                    self.preview.show(parser, value)
+                if self.on_parsed and text.offset - start <= LONG_TEXT:
+                    self.on_parsed(parser, value)
             source = text.since(start)
             if not is_element:
                 yield from self.check_what_follows(source, slips)

@@ -66,4 +66,6 @@ def _cause_of(end: End) -> str:
         return _IN_WORDS[end.cause]
     if end.counts.rejected and end.main_problem:
         return end.main_problem.kind
+    if end.alike_answers:
+        return "with competing answers"
     return "with a warning" if end.counts.records else "with no answer"

@@ -1,7 +1,7 @@
-"""Partial values: the object that is being written, as far as it is certain.
+"""Decides when to show the object that a parser is building, as far as that is certain.
 
-Each one is a copy, which costs as much as the text is long. So past `_EVERY_CHUNK` characters they
-are spaced by growth, and the total stays linear. Past `LONG_TEXT` they stop.
+Each partial value is a copy, which costs as much as the text is long. So past `_EVERY_CHUNK`
+characters they are spaced by growth, and the total stays linear. Past `LONG_TEXT` they stop.
 """
 
 from collections.abc import Callable
@@ -10,9 +10,9 @@ from typing import Any
 
 from ..jsonio import LONG_TEXT, Object, dumps, loads
 from ..patterns import pattern
-from .findings import Broken, Settings
-from .parser import Parser, unescaped
-from .text import Text
+from ..reading.findings import Broken, Settings
+from ..reading.parser import Parser, unescaped
+from ..reading.text import Text
 
 _EVERY_CHUNK, _GROWTH = 4096, 32
 # The end of a string whose meaning the next characters may change: an unfinished escape, or the
