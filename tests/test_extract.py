@@ -75,6 +75,8 @@ def test_the_answer_is_found(text):
         f"{{name: Ann, address: {A}}}",
         '{\n name: Ann,\n tags: ["a", "b"]\n}',
         f"[{{name: Ann}}, {A}]",
+        f"{{1: {A}}}",
+        "{12:30} lunch",
         f'Answer: [{{"a" 0}}, {A}]',
         "[{a': 0}, {'a': 1}]",
         f"The form is {{name: {A}}}.",

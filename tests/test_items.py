@@ -50,7 +50,9 @@ def test_generated_damage_in_a_list_stays_local(body, one_line):
     records = raw(block(text.replace("\n", "") if one_line else text), items="items").records
     # Only an element has the key serial, which the damage may have touched.
     assert all(re.search("ser|ial", str(list(record))) for record in records if record)
-    assert one_line or [record for record in records if record in whole] == whole
+    # A line that ends where a value is due may own the element below it.
+    may_own = any(part.rstrip()[-1] in "[,:" for part in parts)
+    assert one_line or may_own or [record for record in records if record in whole] == whole
 
 
 @pytest.mark.parametrize(

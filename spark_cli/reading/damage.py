@@ -19,7 +19,7 @@ _TOKEN = pattern(r"""(?x)
     " [^"\\]* (?:\\.?[^"\\]*)* (?P<closed>")?    # A string, which may run to the end of the line.
   | (?<![^\s\[{,:]) '[^']*' (?![^\s\]},:])       # One in single quotes that are no apostrophes.
   | (?<!\S) //.*                                 # A comment.
-  | (?:```|~~~) (?=[`~\w]*\s*(?:<|$))            # A fence that ends its line.
+  | (?:```|~~~) (?=[`~\w]*\s*(?:<[^"]*)?$)       # A fence that ends its line.
   | </\w | [][{},]                               # A closing tag, a bracket or a comma.
 """)
 # The next line that isn't blank, up to its first character, or the start of a fence or a tag.
@@ -89,7 +89,7 @@ class Damage:
         if mark == ",":
             is_member = following != "{" and ":" in rest and MORE_MEMBERS.match(mark + rest)
             return end - 1 if in_list and not (self.open or is_member) else None
-        is_misplaced = self.open and following not in "}`~<"
+        is_misplaced = self.open and (following not in "}`~<" if following else self.indent)
         if in_list and mark == "]" and "[" not in self.open and not is_misplaced:
             return end - 1
         self.has_surplus |= not self.open
@@ -131,9 +131,10 @@ class Damage:
             return bool(self.open) or first == "}" or not is_element
         if not self.open or (first == "{" and self._is_in_string and not was_parsed):
             return False
-        if first not in "{[":  # Words go on with a string or a flat value, up to a blank line.
+        if first not in "{[":  # Up to a blank line, words go on with a value that they may be in.
             is_near = gap.count("\n") < 2 and start != "</"
-            return was_parsed or (is_near and bool(self._is_flat or self._is_in_string))
+            is_inside = self._is_flat or self._is_in_string or (is_element and indent > 0)
+            return was_parsed or (is_near and is_inside)
         # Another value is a part of this one if it stands where one is due.
         is_due = self._last == ":" or (self.open[-1] == "[" and self._last in "[,")
         if self._setting == "block" and first == "{" and not self._has_parts:

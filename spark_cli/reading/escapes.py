@@ -15,11 +15,12 @@ from .findings import Broken
 _LIKELY = r"""(?: [bf][a-z]* | t(?:ext[a-z]*|anh?|au|op?)
     | r(?:ight|angle|vert|brace|brack|m) | n(?:eq|mid|leq|geq|ewline|exists|parallel)
     | (?<=[ $({=]\\)(?<!\$\$\\)n(?:e|u|i|ot|eg) )(?![A-Za-z])"""
-# Those that are no word without their first letter. Nor is a backspace meant before a word, or a
-# carriage return before a file's name.
+# Those that are no word without their first letter. Then a backspace or a carriage return that
+# starts a file's name, and a backspace before a word and another escape, as in `\bword\b`.
 _SURE = r"""(?: t(?:imes|heta|riangle[a-z]*|frac|binom|ilde|herefore) | text[a-z]*(?=\{)
-    | f(?:rac|orall|box) | b[a-z]{2,} | n(?:abla|otin|onumber|subseteq)
-    | r(?:ight(?:arrow|(?=[)\]|\\.]))|ho|ceil|floor|Vert|[a-z]+(?=\.[a-z]{1,4}\b)) )(?![A-Za-z])"""
+    | f(?:rac|orall|box) | b(?:oxed|egin|inom|eta|mod|ullet|igcup|igcap|oldsymbol|ar(?=\{))
+    | r(?:ight(?:arrow|(?=[)\]|\\.]))|ho|ceil|floor|Vert) | n(?:abla|otin|onumber|subseteq)
+    | [br][a-z]{2,40}(?=\.[a-z]{1,4}\b) | b[a-z]{3,40}(?=\\[bfnrt]) )(?![A-Za-z])"""
 _ESCAPING = r"\\(?<!\\\\)(?:\\\\)*"  # A backslash that is not itself escaped.
 # The first half of a surrogate pair with no second, or the second with no first.
 _HALF_PAIR = r"u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|(?<!(?<!\\)\\u[dD][89abAB]..\\u[dD])[c-fC-F])"

@@ -8,9 +8,18 @@ from collections.abc import Callable
 from json.decoder import scanstring  # type: ignore[attr-defined]
 from typing import Any
 
-from .. import jsonio
 from ..decoding import Pairs
-from ..jsonio import LONG_TEXT, MAX_BYTES, MAX_DEPTH, canonical, is_shallow, scan_answer, scan_data
+from ..jsonio import (
+    LONG_TEXT,
+    MAX_BYTES,
+    MAX_DEPTH,
+    NO_MEMORY,
+    TOO_LARGE,
+    canonical,
+    is_shallow,
+    scan_answer,
+    scan_data,
+)
 from ..patterns import pattern
 from .escapes import HALF_PAIR, SUSPECT, unescape
 from .findings import CUT_OFF, NEVER_CLOSED, OPEN_STRING, WRONG_CLOSER, Broken, Settings
@@ -83,12 +92,12 @@ class Parser:
                     text.rewind(self.start)
                 value = whole[0] if whole else (yield from self._read(None, NO_LIMIT))
             if text.offset > text.limit:
-                raise Broken(jsonio.TOO_LARGE)
+                raise Broken(TOO_LARGE)
         except Broken as fault:
-            raise Broken(jsonio.TOO_LARGE if text.offset > text.limit else str(fault)) from None
+            raise Broken(TOO_LARGE if text.offset > text.limit else str(fault)) from None
         except MemoryError:
             self.open.clear()
-            raise Broken(jsonio.NO_MEMORY) from None
+            raise Broken(NO_MEMORY) from None
         finally:
             text.limit = NO_LIMIT
         if (key := self._repeated_key) is None or settings.is_data:

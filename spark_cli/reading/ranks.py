@@ -25,7 +25,7 @@ LIST_IN_SENTENCE = Rule(SKIPPED, "a list with no objects must start its line, or
 FORM = Rule(SKIPPED, "its values are only placeholders")
 UNFENCED_CODE = Rule(ASIDE, "what comes before it looks like code, or like a larger value")
 BARE_KEYS = Rule(ASIDE, "it is in a sentence, and its keys have no quotes")
-BARE_WORDS = Rule(ASIDE, "its keys and its text have no quotes")
+BARE_WORDS = Rule(ASIDE, "it opens with a number or with words that have no quotes")
 NO_MEMBERS = Rule(FAINT, "it has no members, and the reply has a likelier answer")
 ALL_EMPTY = Rule(DOUBTFUL, "it is empty, and the reply has a surer answer")
 ALONE_IN_CODE = Rule(DOUBTFUL, "it is in a code fence, and the reply has a surer answer")
@@ -121,7 +121,7 @@ def _kind_of(start: re.Match[str]) -> str:
     if (word := start["word"]) is not None:
         is_constant = word.lower() in ("true", "false", "null", "none")
         is_value = is_constant or (not word and char in "\"'“<[{-0123456789")
-        return "bare key" if is_value else "bare word"
+        return "bare key" if is_value and not start["bare"][0].isdigit() else "bare word"
     if char == "}" and start["object"] in ("{", "{ ") and not start["bare"]:
         return "list" if start["list"] else "empty"
     has_lost_quote = char == '"' and not start[0][-1].isspace()

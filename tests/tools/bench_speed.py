@@ -252,18 +252,22 @@ def scaling(folder):
 
     def one_object(scale):
         text = json.dumps({"rows": [{"n": 1, "text": "words " * 5}] * (15_000 * scale)}, indent=1)
-        return f"{SPARK} parse -q --raw {write(f'object{scale}', f'```spark{text}')}"
+        return f"{SPARK} parse -q --raw {write(f'object{scale}', f'```spark{text}```')}"
 
     def prose_line(scale):
         text = "a few `words` " * (2_000_000 * scale)
         return f"{SPARK} parse {write(f'prose{scale}', text)} 2>/dev/null"
+
+    def long_string(scale):
+        text = json.dumps({"text": 'Some "words",\n' * (30_000 * scale)})
+        return f"{SPARK} extract -q --chunk-size 4 {write(f'string{scale}', text)}"
 
     def log(scale):
         path = folder / f"log{scale}"
         subprocess.run(f"{records(scale)} --log {path} >/dev/null", shell=True, check=True)
         return f"{SPARK} current {path}"
 
-    for command in (records, one_object, prose_line, log):
+    for command in (records, one_object, prose_line, long_string, log):
         one, ten = best([command(1), command(10)], rounds=3)
         yield command.__name__, f"{one:.2f} s, then {ten:.2f} s", f"{ten / one:.1f} x"
 
