@@ -4,8 +4,8 @@ Each partial value is a copy, which costs as much as the text is long. So past `
 characters they are spaced by growth, and the total stays linear. Past `LONG_TEXT` they stop.
 """
 
+import marshal
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from ..jsonio import LONG_TEXT, Object, dumps, loads
@@ -33,28 +33,42 @@ class Preview:
     def update(self, parser: Parser, text: Text) -> None:
         if parser is not self._parser:
             self._parser, self._size, self._shown = parser, 0, None
-        size, repair = text.offset - parser.start, self._settings.repair
+        size = text.offset - parser.start
         is_due = size <= _EVERY_CHUNK or (size - self._size) * _GROWTH >= size
         if not (is_due and size <= LONG_TEXT and parser.open and type(parser.open[0]) is dict):
             return
         steps, self._size = list(zip(parser.open, parser.keys, strict=True)), size
         value: Any = None
         if parser.string_start is not None:
-            body = text.since(parser.string_start)
-            unsure = _UNSURE_END[repair].search(body, max(0, len(body) - 64))
-            with suppress(Broken):
-                value = unescaped(body[: unsure and unsure.start(1)], not repair, self._settings)[0]
+            value = self._string_so_far(text.since(parser.string_start))
         is_growing = value is not None and not text.window.startswith('"', text.pos)
-        path = [len(container) if key is None else key for container, key in steps]
+        path = [len(each) if key is None else key for each, key in steps] if is_growing else None
         for container, key in reversed(steps):
             if value is None:
                 value = container
             else:
                 value = [*container, value] if key is None else {**container, key: value}
-        self.show(parser, value, path if is_growing else None)
+        self.show(parser, value, path)
+
+    def _string_so_far(self, body: str) -> str | None:
+        if "\\" not in body:
+            return body
+        repair = self._settings.repair
+        unsure = _UNSURE_END[repair].search(body, max(0, len(body) - 64))
+        try:
+            return unescaped(body[: unsure and unsure.start(1)], not repair, self._settings)[0]
+        except Broken:
+            return None
 
     def show(self, parser: Parser, value: Any, path: Path = None) -> None:
         """Show a value, unless it is unchanged, or is a whole one that has had no partial ones."""
-        if parser is self._parser and self._size and (shown := (dumps(value), path)) != self._shown:
-            self._shown = shown
-            self._show(loads(shown[0]), path)
+        if parser is not self._parser or not self._size:
+            return
+        unpack: Callable[[bytes], Any] = marshal.loads
+        try:  # This is the fastest deep copy, and its version 2 gives equal values equal bytes.
+            packed = marshal.dumps(value, 2)
+        except ValueError:  # The value has a `Number`.
+            packed, unpack = dumps(value, self._size), loads
+        if (packed, path) != self._shown:
+            self._shown = packed, path
+            self._show(unpack(packed), path)
