@@ -276,7 +276,7 @@ def test_other_flags_see_only_the_models_fields(extract):
 
 
 @pytest.mark.parametrize("flags", [[], ["--chunk-size", "3"]])
-def test_labels_follow_the_fields_with_or_without_the_shortcut(extract, flags):
+def test_labels_follow_the_fields_with_or_without_the_fast_path(extract, flags):
     table = lines({"_file": "x", "reply": A}, {"_file": "y", "reply": '{"_turn": 0}'})
     assert extract(table, "-H", "--with-turn", *flags).records == [
         {"_file": "x", "a": 1, "__file": "t", "_turn": "1"},

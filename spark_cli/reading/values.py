@@ -152,13 +152,14 @@ class Values:
 
     def recover(self, reason: str, start: int, is_element: bool, path: Keys) -> Waits[None]:
         """Go back to the start of a broken value, find its end, and mend or report it."""
-        text, fault = self.text, self.text.offset
+        text, fault, fault_line = self.text, self.text.offset, self.text.line
         text.rewind(start)
         if self.may_be_prose and reason != CUT_OFF:
             raise OnlyProse
         self.reread_to, line = max(self.reread_to, fault), text.line
         damage = Damage(text, "list" if is_element else self.setting, self.settings, fault)
-        damage.is_line_by_line &= reason != _CLOSED_EARLY  # All its lines have fitted into it.
+        if reason == _CLOSED_EARLY and fault_line > line:  # Its lines have all fitted into it.
+            damage.is_line_by_line = False
         if reason == CUT_OFF and self.settings.is_data:  # A torn row must not take the last one.
             reason = NEVER_CLOSED
         if reason == CUT_OFF:

@@ -110,12 +110,14 @@ def partial(flags, size, data):
 
 
 def repair(flags, size, data):
-    if re.search(rb"\{\s*\{", data):  # In braces around objects, the next line may be an element's.
+    if re.search(r"\{\s*\{", data.decode()):  # In doubled braces, any line may be an element's.
         return
     mended = inside_a_block(data, size, repair=True)
     remaining = iter(mended.records)
     # Repair may find that a broken value goes on, and an indented object may then be a part of it.
-    if not re.search(rb"\n[ \t\r]+\{", data):
+    # So may any object, if it finds that the value closed too early.
+    closed_early = any("early" in problem.reason for problem in mended.problems)
+    if not (closed_early or re.search(rb"\n[ \t\r]+\{", data)):
         assert all(record in remaining for record in inside_a_block(data, 0, schema={}).records)
     words = set(re.findall(r"[a-z]+", unfenced(data).decode(errors="replace")))
     for record in mended.records[:-1] if b"\\" not in data else ():
