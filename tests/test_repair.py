@@ -137,6 +137,8 @@ def test_a_plain_slip_is_mended_and_reported_at_its_line(text, value, slip):
         (r"cd C:\temp", r"cd C:\temp"),
         (r".\build\new", r".\build\new"),
         (r"src\test\run.py", r"src\test\run.py"),
+        (r"Solve for x:\nfirst \frac12", "Solve for x:\nfirst \\frac12"),
+        (r"Option C:\n\tnone", "Option C:\n\tnone"),
         (r"one\rtwo\nthree", "one\rtwo\nthree"),
         (r"\bcat\b", r"\bcat\b"),
         (r"Solve:\n$$\ne^x = 2\n$$", "Solve:\n$$\ne^x = 2\n$$"),

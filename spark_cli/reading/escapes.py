@@ -37,17 +37,19 @@ _HAS_SURE_COMMAND = pattern(rf"(?x){_ESCAPING}(?:{_SURE})")
 _COMMAND = pattern(rf"(?x){_SURE}|{_LIKELY}")
 # A formula between dollar signs. Unlike prices, single ones hug it, and no digit follows the last.
 _FORMULA = pattern(r"\$\$[^$]{1,200}\$\$|\$[^\s$][^$]{0,200}(?<!\s)\$(?!\d)")
+# A drive, unless it is likelier a label at the end of a line, as in "Option C:" or "for x:".
+_DRIVE = r"\b[C-Zcd]:(?!\\n(?![a-z]{2}))"
 # A Windows path: a drive, a variable or dots, and then folders, whose names may go on with
 # capitalised words as `Program Files` does. With no such start, it must end in an extension.
-_PATH = pattern(r"""(?x) (?: \b[A-Za-z]: | %\w{1,40}% | (?<!\S)\.\.? )
-    (?: \\[\w$~(){}.-]{0,80}[\w$~)}] (?:[ ][A-Z(\d][\w().-]{0,40}){0,3} ){1,40}
-  | (?<![\w\\]) \w{1,80} (?:\\[\w-]{1,80}){1,40} \.[A-Za-z]\w{0,3}\b""")
+_PATH = pattern(rf"""(?x) (?: {_DRIVE} | %\w+% | (?<!\S)\.\.? )
+    (?: \\[\w$~(){{}}.-]{{0,80}}[\w$~)}}] (?:[ ][A-Z(\d][\w().-]{{0,40}}){{0,3}} ){{1,40}}
+  | (?<![\w\\]) \w{{1,80}} (?:\\[\w-]{{1,80}}){{1,40}} \.[A-Za-z]\w{{0,3}}\b""")
 # A path whose separators all pass for escapes may be only a label above some lines, as `A:` is.
 # So it needs an extension, or two separators that aren't both `\n`, or to open the string or
 # follow a word.
-_VALID_PATH = pattern(r"""(?x)
-    \b[C-Z]: (?= [\w.\\-]{0,200} (?:\\[bfrt][\w.-]*\\ | \\[\w.-]*\\[bfrt] | \.[A-Za-z]\w{0,3}\b) )
-    (?:\\[\w.-]{1,80}){1,40} | (?:\A|(?<=[a-z][ ])) [C-Z]:\\[bfrt][a-z][\w.-]{0,80}""")
+_VALID_PATH = pattern(rf"""(?x) {_DRIVE}
+    (?= [\w.\\-]{{0,200}} (?:\\[bfrt][\w.-]*\\ | \\[\w.-]*\\[bfrt] | \.[A-Za-z]\w{{0,3}}\b) )
+    (?:\\[\w.-]{{1,80}}){{1,40}} | (?:\A|(?<=[a-z][ ])) [C-Z]:\\[bfrt][a-z][\w.-]{{0,80}}""")
 
 
 def unescape(body: str) -> tuple[str, bool]:
