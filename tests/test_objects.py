@@ -53,6 +53,7 @@ def test_extract_keeps_them_unless_they_are_laid_out_as_parts():
 
 def test_text_after_an_object_opens_nothing_for_the_lines_below():
     assert raw(block('{"a": 1}, [', f"{OK},", OK)).records == [{"ok": 1}] * 2
+    assert raw(block("{", '"a": 1} [', OK)).records == [{"ok": 1}]
 
 
 def test_a_deeper_object_after_an_unclosed_one_is_a_part_of_it():

@@ -38,10 +38,11 @@ class Damage:
     def __init__(self, text: Text, setting: Setting, settings: Settings, fault: int = 0) -> None:
         self.open: list[str] = []
         self.has_surplus = False  # A closer had nothing to close.
+        self.has_closed = False  # It was whole at the fault, so all above that is its own.
         self.indent = text.indent
         self.next = ""  # The first character after it, or "" if the text ends with it.
         self._text, self._setting, self._fault = text, setting, fault
-        self._start, self.is_line_by_line = text.offset, settings.is_line_by_line
+        self._start, self._is_by_line = text.offset, settings.is_line_by_line
         self._last = ""  # The latest character that is not blank.
         self._is_flat: bool | None = None  # It is laid out over lines, and indents none of them.
         self._is_in_string = self._is_in_fence = self._is_miscounted = False
@@ -107,7 +108,7 @@ class Damage:
         indent, was_parsed = len(gap) - gap.rfind("\n") - 1, text.offset + len(gap) < self._fault
         if is_first_line:
             self._is_flat = self._last in "{[" and indent <= self.indent
-            self._has_parts = self._last == "{" and len(self.open) == 1 and not self.is_line_by_line
+            self._has_parts = self._last == "{" and len(self.open) == 1 and not self._is_by_line
         if start.startswith(("```", "~~~")):  # One that opens inside a string is a part of it.
             opens = not self._is_in_fence and was_parsed and (start[3:] or self._setting == "prose")
             if not (opens or self._is_in_fence):
@@ -123,7 +124,7 @@ class Damage:
 
     def _goes_on(self, start: str, indent: int, was_parsed: bool, gap: str) -> Waits[bool]:
         first, is_element = start[0], self._setting == "list"
-        if indent > self.indent:
+        if indent > self.indent or (was_parsed and self.has_closed):
             return bool(self.open) or first in "{[\"'}]" or self._setting != "prose"
         if first == "]" and is_element:
             return indent == self.indent and "[" in self.open
@@ -138,7 +139,7 @@ class Damage:
         # Another value is a part of this one if it stands where one is due.
         is_due = self._last == ":" or (self.open[-1] == "[" and self._last in "[,")
         if self._setting == "block" and first == "{" and not self._has_parts:
-            may_be_part = is_due and not self.is_line_by_line
+            may_be_part = is_due and not self._is_by_line
             self._has_parts = may_be_part and bool((yield from self._text.peek(_ROW))["comma"])
             return self._has_parts
         return is_due or (bool(self._is_flat) and (self.open[-1] == "[" or self._last == ","))

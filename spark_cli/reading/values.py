@@ -152,14 +152,13 @@ class Values:
 
     def recover(self, reason: str, start: int, is_element: bool, path: Keys) -> Waits[None]:
         """Go back to the start of a broken value, find its end, and mend or report it."""
-        text, fault, fault_line = self.text, self.text.offset, self.text.line
+        text, fault = self.text, self.text.offset
         text.rewind(start)
         if self.may_be_prose and reason != CUT_OFF:
             raise OnlyProse
         self.reread_to, line = max(self.reread_to, fault), text.line
         damage = Damage(text, "list" if is_element else self.setting, self.settings, fault)
-        if reason == _CLOSED_EARLY and fault_line > line:  # Its lines have all fitted into it.
-            damage.is_line_by_line = False
+        damage.has_closed = reason == _CLOSED_EARLY
         if reason == CUT_OFF and self.settings.is_data:  # A torn row must not take the last one.
             reason = NEVER_CLOSED
         if reason == CUT_OFF:

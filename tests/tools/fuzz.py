@@ -114,10 +114,8 @@ def repair(flags, size, data):
         return
     mended = inside_a_block(data, size, repair=True)
     remaining = iter(mended.records)
-    # Repair may find that a broken value goes on, and an indented object may then be a part of it.
-    # So may any object, if it finds that the value closed too early.
-    closed_early = any("early" in problem.reason for problem in mended.problems)
-    if not (closed_early or re.search(rb"\n[ \t\r]+\{", data)):
+    # Repair may find that a broken value goes on, and an object below may then be a part of it.
+    if not any("\n" in problem.text or "…" in problem.text for problem in mended.problems):
         assert all(record in remaining for record in inside_a_block(data, 0, schema={}).records)
     words = set(re.findall(r"[a-z]+", unfenced(data).decode(errors="replace")))
     for record in mended.records[:-1] if b"\\" not in data else ():
