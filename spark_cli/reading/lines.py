@@ -57,11 +57,11 @@ class LineReader:
         lines = (data := run.encode()).splitlines()
         long_lines = (each.decode() for each in lines if len(each) > 2 * MAX_DEPTH)
         has_odd_escape = "\\" in run and (SUSPECT if settings.repair else HALF_PAIR).search(run)
+        if has_odd_escape or not all(map(is_shallow, long_lines)):
+            return 0
         try:
             values = list(map(orjson.loads, lines))
         except ValueError:
-            return 0
-        if has_odd_escape or not all(map(is_shallow, long_lines)):
             return 0
         # A key that came twice has left fewer quotes, unless an escape hides that.
         written = b"" if settings.keeps_lines else orjson.dumps(values)

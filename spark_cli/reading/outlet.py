@@ -92,9 +92,10 @@ class Outlet:
 
     def _remember(self, lines: list[bytes]) -> None:
         for line in lines:
-            if self._room > 0:
-                self.written[-1][1].append(line)
-                self._room -= len(line) + 16
+            if self._room <= 0:
+                return
+            self.written[-1][1].append(line)
+            self._room -= len(line) + 16
 
     def _index(self, value: Value, records: list[Object]) -> None:
         self._answers.add(hashes := tuple(map(_hash, records)))
