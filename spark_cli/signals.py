@@ -61,5 +61,5 @@ EMPTY = Signal("error", MESSAGES["empty"], "empty")
 
 
 def signal(kind: SignalType, text: Any, cause: Cause = "error", call: int = 0) -> Signal:
-    """A signal for a field of a payload, which may be missing or hold half a surrogate pair."""
+    """A signal for a field of a payload, which may be missing."""
     return Signal(kind, text if isinstance(text, str) else "", cause, call)

@@ -147,8 +147,8 @@ class Scanner:
             self._begin(self._place())  # An empty JSON fence is an empty answer.
             self._end()
         self.fence = new
-        if new and is_hidden and new.start == text.offset:
-            self._chooser.sink.counts.blocks += new.is_read
+        if new and new is not old and new.is_read:
+            self._chooser.sink.counts.blocks += 1
         if new and new.kind == "block":
             self._begin(self._place())
             new.count += yield from self._lines.read_block(has_fence=True)

@@ -9,7 +9,7 @@ from ...events import Counts, Event, Problem, ProblemKind, Record, RecordLines
 from ...jsonio import Object, container_in, dumps, excerpt, plain
 from ...labels import FILE, TURN, Labels
 from ...options import Options
-from ...reading.findings import CUT_OFF, Finding, Flaw, Item
+from ...reading.findings import CUT_OFF, Finding, Item
 from . import vocabulary
 from .hints import Clues
 from .ledger import Contents, Ledger, by_fields
@@ -116,9 +116,9 @@ class Recorder:
 
     def take(self, finding: Finding, tool: str | None = None, in_text: bool = False) -> None:
         """`tool` is the one whose arguments it is in. `in_text`: it is in no block or call."""
-        if type(finding) is Item:
+        if isinstance(finding, Item):
             self._take_item(finding, tool, in_text and not finding.is_element)
-        elif type(finding) is Flaw:
+        else:
             if finding.kind == "malformed" and finding.reason != CUT_OFF:
                 self._note_clues(finding.text)
             self.problem(finding.kind, finding.line, finding.reason, finding.text)
