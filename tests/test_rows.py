@@ -42,6 +42,8 @@ FORMS = {
     "indented objects": "\n".join(json.dumps(row, indent=2) for row in ROWS),
     "commas": as_csv(ROWS),
     "semicolons": "\ufeffsep=;\r\n" + as_csv(ROWS, delimiter=";") + ";;\r\n\r\n",
+    "the delimiter that Excel is told": "sep=|\n" + as_csv(ROWS, delimiter="|"),
+    "joined lines, each with a BOM": "".join("\ufeff" + lines(row) for row in ROWS),
     "tabs": as_csv(ROWS, delimiter="\t", lineterminator="\n").rstrip(),
     "old Mac": as_csv(ROWS, lineterminator="\r", quoting=csv.QUOTE_ALL),
     "a title": 'Replies, 5" wide,,\n\n' + as_csv(ROWS).replace("reply", " REPLY ", 1),
@@ -235,6 +237,38 @@ def test_rows_with_too_many_cells_fail_one_by_one(extract):
     assert [row["_row"] for row in rows("r")] == ['1,"a\n2,b",c', "3,d,e"]
 
 
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ('{n},"{{\\"a\\": {n}}}"', 'escaped as \\"'),
+        ('{n},"So, well:\n{{\\"a\\": {n},\n\\"b\\": 1}}"', 'escaped as \\"'),
+        ('{n},"say {n}', "quote"),
+        ('{n},"say "{n}" now"', "quote"),
+    ],
+)
+def test_each_of_many_damaged_rows_is_a_reject(extract, row, words):
+    table = [row.format(n=n) for n in range(3000)]
+    extract("n,reply\n" + "\n".join(table), "--rejects", "r")
+    assert [each["_row"] for each in rows("r")] == table and words in rows("r")[0]["_error"]
+
+
+@pytest.mark.parametrize(
+    "table", [['1\t"Up\tx', "2\ty\tz", '3\t5 ft 2"\tx'], ['1\t"Up\tx', '2\ty\t2"'], ['1\t"Up\t2"']]
+)
+def test_a_quote_in_a_tsv_that_may_be_text_merges_no_rows(extract, table):
+    done = extract("\n".join(["n\tnote\treply", *table, f"4\t\t{A}"]), "--rejects", "r")
+    assert (done.records, done.code) == ([{"n": "4", "note": "", "a": 1}], 4)
+    assert [each["_row"] for each in rows("r")] == table
+    assert "ambiguous whether the quote on line 2 is text" in done.stderr
+
+
+def test_a_line_past_the_limit_fails_only_itself(extract):
+    long = json.dumps({"reply": A, "more": [{"a": 1}] * 1_700_000})
+    for table in (f"{long}\n{good(1)}", f"{good(1)}\n{long}"):
+        done = extract(table)
+        assert done.records == [{"n": "1", "a": 1}] and "larger than 16 MiB" in done.stderr
+
+
 def test_rejects_have_the_whole_row_and_the_summary_counts_causes(extract):
     failed = [{"n": 2}, {"n": 3, "reply": None}, {"n": 4, "reply": "No."}, {"reply": '{"a": "x"}'}]
     done = extract(lines({"reply": A}, *failed), "--rejects", "r", "--schema", "a int", "-q")
@@ -308,6 +342,14 @@ def test_another_encoding_is_refused_until_it_is_named(extract, encoding):
         (lines({"id": 1}, {"text": A}), [], "no row has the field reply; the columns are id, text"),
         ("Title\nid;text\n1;x\n", [], "no row has the field reply; the columns are id, text"),
         ("id,body,kind\n1,x,image\n2,y,reply\n3,z,image\n", [], "the columns are id, body, kind"),
+        ('id,type,body\n1,x,"a\nb"\n2,reply,hello\n3,x,y\n', [], "columns are id, type, body"),
+        ('who,body\nAda,"a\n\nreply\nb"\nBo,c\n', [], "the columns are who, body"),
+        ("who,kind\r\r\nBo,image\r\r\nAda,reply\r\r\n", [], "the columns are who, kind"),
+        ("id,kind,note\n1\n\n2,reply,x\n", [], "the columns are id, kind, note"),
+        ("who,kind\nBo,5 pears\nAda,reply\n", [], "the columns are who, kind"),
+        (",kind\n0,reply\n1,image\n", [], "the columns are kind"),
+        ("kind\nreply\nimage\n", [], "the columns are kind"),
+        pytest.param("a, b; " * 400_000, [], "first line is over 1 MiB", id="one long line"),
         ("who,kind\nAda,reply\nBo,image\n", [], "the columns are who, kind"),
         (lines({"id": {"0": 1}, "reply": {"0": A}}), [], 'orient="records"'),
         (lines({"data": ROWS}), [], """jq -c '."data"[]'"""),

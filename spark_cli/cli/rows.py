@@ -50,7 +50,8 @@ class RowReader:
         try:
             rows = self._tables.rows(self._flushing(source.chunks), source.name, True)
             for number, row in enumerate(rows, 1):
-                self._read_row(row, number, source)
+                if not row.is_empty:
+                    self._read_row(row, number, source)
         except EmptyTable as error:
             self._run.turns = Turns()
             self._run.deliver(

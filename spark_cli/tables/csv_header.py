@@ -1,13 +1,14 @@
 """Finds a CSV's header, which also shows its delimiter."""
 
 import csv
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .lines import Lines
 from .row import Field
 
-_MOST_LINES = 50
+_MOST_ROWS = 50
 _NO_DELIMITER = "\x1f"
 """A table of one column has none, and its cells may hold any of the others with no quotes."""
 
@@ -25,6 +26,11 @@ class Reading(NamedTuple):
         return [cell for cell in self.cells if cell]
 
     @property
+    def width(self) -> int:
+        """Up to its last filled cell."""
+        return max((number for number, cell in enumerate(self.cells, 1) if cell), default=0)
+
+    @property
     def has_number(self) -> bool:
         return any(cell[:1].isdigit() for cell in self.cells)
 
@@ -40,56 +46,58 @@ class Reading(NamedTuple):
 
 def take_header(lines: Lines, fields: Sequence[Field]) -> Reading:
     """Read up to the first row that has all the fields. If none does, give the fullest row."""
-    fullest = Reading(False, [], ",", [])
-    above: dict[str, Reading] = {}
-    for _ in range(_MOST_LINES):
-        readings = _readings(lines, fields)
-        best = max(readings.values(), key=_rank)
-        if best.has_fields and not _is_data(best, above.get(best.delimiter)):
-            lines.skip(len(best.lines))
-            return (len(best.names) == 1 and _header_below_title(lines, fields)) or best
-        fullest = max(fullest, *readings.values(), key=lambda each: len(each.names))
-        above = readings
-        lines.skip(1)
-    return fullest._replace(has_fields=False)
+    above, delimiters = [Reading(False, [], ",", [])], ",;\t"
+    for _ in range(_MOST_ROWS):
+        best = _best(readings := [_reading(lines, fields, each) for each in delimiters])
+        lines.skip(len(best.lines))
+        if named := re.fullmatch(r'"?sep=([^"\r\n ])"?\s*', "".join(best.lines)):  # Excel's own.
+            delimiters = named[1]
+        elif best.has_fields and not _is_data(best, above):
+            return (len(best.names) == 1 and _below_title(lines, fields, delimiters)) or best
+        else:
+            above += readings
+    return max(above, key=lambda each: each.width)._replace(has_fields=False)
 
 
-def _readings(lines: Lines, fields: Sequence[Field]) -> dict[str, Reading]:
-    """The next row by each delimiter. It is left unread."""
-    readings = {}
-    for delimiter in ",;\t":
-        reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
-        try:
-            cells = [cell.strip() for cell in next(reader, [])]
-        except csv.Error:
-            cells = []
-        has_fields = all(field.column_in(dict.fromkeys(cells)) is not None for field in fields)
-        readings[delimiter] = Reading(has_fields, cells, delimiter, lines.taken)
-        lines.keep(0)
-    return readings
+def _reading(lines: Lines, fields: Sequence[Field], delimiter: str) -> Reading:
+    """The next row. It is left unread."""
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+    try:
+        cells = [cell.strip() for cell in next(reader, [])]
+    except csv.Error:
+        cells = []
+    has_fields = all(field.column_in(dict.fromkeys(cells)) is not None for field in fields)
+    reading = Reading(has_fields, cells, delimiter, lines.taken if cells else lines.taken[:1])
+    lines.keep(0)
+    return reading
 
 
-def _rank(reading: Reading) -> tuple[bool, int]:
-    return reading.has_fields, len(reading.cells)
+def _best(readings: list[Reading]) -> Reading:
+    return max(readings, key=lambda each: (each.has_fields, len(each.cells)))
 
 
-def _is_data(row: Reading, above: Reading | None) -> bool:
-    """A cell may just happen to be the field's name. The row above it is then as wide, and no
-    title: it has several cells filled, and not a date or the like that this row lacks.
-    """
-    if not above or len(above.cells) != len(row.cells) or len(above.names) < 2:
-        return False
-    return row.has_number or (len(above.names) >= len(row.names) and not above.has_number)
+def _is_data(row: Reading, above: list[Reading]) -> bool:
+    """A cell may just happen to be the field's name. A row above it then looks like a header."""
+    above = [each for each in above if each.delimiter == row.delimiter]
+    headers = [
+        each
+        for each in above
+        if each.width >= row.width
+        and (len(each.names) > 1 or " " not in each.names[0])  # A lone phrase is a title.
+        and (row.has_number or not each.has_number)  # So is a row with a date.
+    ]
+    # And so is just one such row, if a blank one parts it from a row with no numbers.
+    return len(headers) > 1 or bool(headers and (row.has_number or above[-1].names))
 
 
-def _header_below_title(lines: Lines, fields: Sequence[Field]) -> Reading | None:
+def _below_title(lines: Lines, fields: Sequence[Field], delimiters: str) -> Reading | None:
     """A row with just the field's name is only a title if the next one has it among others."""
-    for _ in range(_MOST_LINES):
-        readings = _readings(lines, fields).values()
-        if (best := max(readings, key=_rank)).has_fields and len(best.names) > 1:
+    for _ in range(_MOST_ROWS):
+        best = _best([_reading(lines, fields, each) for each in delimiters])
+        if best.has_fields and len(best.names) > 1:
             lines.skip(len(best.lines))
             return best
-        if "".join(best.lines).strip(",;\t\r\n "):
+        if "".join(best.lines).strip(delimiters + "\r\n "):
             break
         lines.skip(1)
     return None

@@ -1,14 +1,17 @@
-"""The rows of a CSV with commas, semicolons or tabs."""
+"""The rows of a CSV."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from ..jsonio import MAX_BYTES
 from .csv_header import take_header
 from .lines import Lines
 from .row import Field, Row
 
-_MOST_QUOTED = 1 << 20
+_BACKSLASHES = 'its quotes are escaped as \\", but in CSV they are doubled'
+_AMBIGUOUS = "it is ambiguous whether the quote on line {:,} is text, or opens a cell"
 
 
 class CsvRows:
@@ -19,52 +22,86 @@ class CsvRows:
         self._lines = Lines(chunks)
         self._header = take_header(self._lines, fields)
         self._names = _distinct(self._header.cells)
+        self._dialect = self._header.dialect
         self.has_header = self._header.has_fields
-        self.columns = [
-            new for new, old in zip(self._names, self._header.cells, strict=True) if old
-        ]
-        """A column that has no name in the header is not among these."""
-        self.is_regular = self.columns == self._names
+        named = zip(self._names, self._header.cells, strict=True)
+        self.columns = {name: "" for name, given in named if given}
+        """A row with nothing in it. A column that has no name in the header is not among these."""
+        self.is_regular = len(self.columns) == len(self._names)
         self.first_short_line: int | None = None
 
     def __iter__(self) -> Iterator[Row]:
-        """A lost quote lets a row swallow those below it, or spill its cell over them. So after a
-        bad quote, reading goes on from the next line, and bits of rows count as more of the damage.
-        """
-        lines, width = self._lines, len(self._names)
-        header = "".join(self._header.lines).rstrip()
-        reader = csv.reader(lines, **self._header.dialect)
-        damaged: Row | None = None
-        while True:
-            line = lines.number
-            try:
-                cells = next(reader)
-            except csv.Error as error:
-                damaged = damaged or Row(line, {}, _in_words(error))
-                _add_text(damaged, lines.keep(1))
-                continue
-            except StopIteration:
-                break
-            text = lines.keep(len(lines.taken))
-            if damaged and len(cells) < width:
-                _add_text(damaged, text)
+        """Empty rows count only above another row, since spreadsheets pad the end with them."""
+        width, header = len(self._names), "".join(self._header.lines).rstrip()
+        damaged, bits, empty_rows = None, list[str](), 0
+        for line, cells, text, damage in self._pieces():
+            if damaged and len(cells) < width:  # A lost quote spills a cell over several lines.
+                bits.append(text)
                 continue
             if damaged:
-                yield damaged
+                yield replace(damaged, text="".join(bits))
                 damaged = None
-            if any(cells[width:]):
-                damage = f"it has {len(cells)} cells, and the header has {width}"
-                damaged = Row(line, {}, damage, text)
-            elif any(map(str.strip, cells)) and text.lstrip("\ufeff").rstrip() != header:
+            if not (damage or any(map(str.strip, cells)) or (width == 1 and cells)):
+                empty_rows += bool(cells[1:]) or width == 1  # Or else it is only a blank line.
+                continue
+            while empty_rows:
+                yield Row(line - empty_rows, self.columns, is_empty=True)
+                empty_rows -= 1
+            if damage:
+                damaged, bits = Row(line, {}, damage), [text]
+            elif text.lstrip("\ufeff").rstrip() != header or (width == 1 and text[0] != "\ufeff"):
                 yield Row(line, self._by_name(cells, line), size=len(text))
         if damaged:
-            yield damaged
+            yield replace(damaged, text="".join(bits))
+
+    def _pieces(self) -> Iterator[tuple[int, list[str], str, str | None]]:
+        """The line, cells, text and damage of each row, or of each bit of a damaged one."""
+        lines, width, delimiter = self._lines, len(self._names), self._dialect["delimiter"]
+        # Many programs write tabs with no quoting, so what a quote spans may be whole rows.
+        reader, may_lack_quoting = csv.reader(lines, **self._dialect), delimiter == "\t"
+        while True:
+            line, damage = lines.number, None
+            try:
+                cells = next(reader)
+            except StopIteration:
+                return
+            except csv.Error as error:
+                # The quote may have swallowed the rows below, so they are read again. A quote
+                # that one of them leaves open would only run into the same error.
+                reached = line + len(lines.taken) - 1
+                if self._take_row_with_backslashes():
+                    yield line, self._names, lines.keep(len(lines.taken)), _BACKSLASHES
+                else:
+                    lines.alone_until = max(lines.alone_until, reached)
+                    yield line, (text := lines.keep(1)).split(delimiter), text, _in_words(error)
+                continue
+            taken, text = lines.taken, lines.keep(len(lines.taken))
+            if may_lack_quoting and (len(taken) > 1 or len(cells) < width):
+                if taken[0].count("\t") == taken[-1].count("\t") == width - 1:
+                    for number, text in enumerate(taken, line):
+                        yield number, text.split("\t"), text, _AMBIGUOUS.format(line)
+                    continue
+                may_lack_quoting = len(taken) == 1
+            if any(cells[width:]):
+                damage = f"it has {len(cells)} cells, and the header has {width}"
+            yield line, cells, text, damage
+
+    def _take_row_with_backslashes(self) -> bool:
+        """Only its end is looked for. Writers differ on other backslashes, so it can't be read."""
+        if '\\"' not in "".join(self._lines.taken):
+            return False
+        self._lines.keep(0)
+        unescaped = (re.sub(r"\\.", "", line) for line in self._lines)
+        try:
+            return len(next(csv.reader(unescaped, **self._dialect))) == len(self._names)
+        except csv.Error:
+            return False
 
     def _by_name(self, cells: list[str], line: int) -> dict[str, str]:
         """Some programs leave out the empty cells that end a row."""
         if lacking := self._names[len(cells) :]:
             cells += [""] * len(lacking)
-            if self.first_short_line is None and self.columns[-1] in lacking:
+            if self.first_short_line is None and not self.columns.keys().isdisjoint(lacking):
                 self.first_short_line = line
         named = dict(zip(self._names, cells, strict=False))
         if self.is_regular:
@@ -75,17 +112,13 @@ class CsvRows:
 def _distinct(given: list[str]) -> list[str]:
     """The columns' names. No cell is lost for want of a name of its own."""
     names: dict[str, None] = {}
+    taken = set(given)
     for number, name in enumerate(given, 1):
         new = name
-        while not new or new in names or (new != name and new in given):
+        while not new or new in names or (new != name and new in taken):
             new = f"{new or 'column'}_{number}"
         names[new] = None
     return list(names)
-
-
-def _add_text(row: Row, text: str) -> None:
-    if len(row.text) < _MOST_QUOTED:
-        row.text += text
 
 
 def _in_words(error: csv.Error) -> str:

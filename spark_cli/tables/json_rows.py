@@ -7,33 +7,46 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from ..decoding import newlines
+from ..jsonio import MAX_BYTES, TOO_LARGE
 from ..reading.findings import Finding, Flaw, Item, Settings
 from ..reading.lines import LineReader
-from ..reading.text import Text
+from ..reading.text import LOST, Text
 from ..reading.values import Values
 from .row import Row
 
 
 def json_rows(chunks: Iterable[str], is_list: bool) -> Iterator[Row]:
-    text, found, line_ends = Text(), list[Finding](), newlines()
+    text, found = Text(), list[Finding]()
     settings = Settings(is_data=True, is_line_by_line=True, opens_lists=is_list)
-    values = Values(text, settings, found.append)
-    steps = LineReader(values).read_block(has_fence=False)
-    for chunk in chain(chunks, [None]):
+    steps = LineReader(Values(text, settings, found.append)).read_block(has_fence=False)
+    chunks = map(newlines().decode, chunks)
+    for chunk in chain(chunks if is_list else _whole_lines(chunks), [None]):
         text.has_ended = chunk is None
-        # With no closer after it, a torn line would take the last one for its value.
-        text.add(line_ends.decode(("" if is_list else "\n") if chunk is None else chunk))
+        text.add(chunk or "")
         next(steps, None)
         for each in found:
-            if isinstance(each, Item) and each.value:
-                yield Row(each.line, each.value, size=len(each.text))
+            if isinstance(each, Item):
+                yield Row(each.line, each.value, size=len(each.text), is_empty=not each.value)
             elif isinstance(each, Flaw):
                 yield _damaged(each, is_list)
         found.clear()
 
 
+def _whole_lines(chunks: Iterable[str]) -> Iterator[str]:
+    """A line past the limit is marked as lost, which spares the time to parse it."""
+    line = ""
+    for chunk in chain(chunks, "\n"):
+        rest, newline, below = chunk.partition("\n")
+        line += rest if len(line) <= MAX_BYTES else ""
+        if newline:
+            yield (line if len(line) <= MAX_BYTES else LOST + line[:4096]) + newline
+            whole, newline, line = below.rpartition("\n")
+            yield whole + newline
+
+
 def _damaged(flaw: Flaw, is_list: bool) -> Row:
-    text, reason = flaw.text.strip().removesuffix(","), flaw.reason
+    text = flaw.text.strip().removesuffix(",")
+    reason = TOO_LARGE if text.startswith(LOST + "{") else flaw.reason
     if is_list and "\n" not in text and text.count('}, {"') + text.count('},{"'):
         reason += ", and the rows after it on its line are lost too"
-    return Row(flaw.line, {}, reason, text)
+    return Row(flaw.line, {}, reason, text.removeprefix(LOST))

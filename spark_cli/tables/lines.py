@@ -11,6 +11,8 @@ class Lines:
         self.number = 1
         """That of the first line in `taken`."""
         self.taken: list[str] = []
+        self.alone_until = 0
+        """A row that starts above this line gets only its first line."""
         self._ahead: deque[str] = deque()
         self._source = lines_of(chunks)
 
@@ -18,6 +20,8 @@ class Lines:
         return self
 
     def __next__(self) -> str:
+        if self.taken and self.number < self.alone_until:
+            raise StopIteration
         self.taken.append(line := self._ahead.popleft() if self._ahead else next(self._source))
         return line
 

@@ -63,6 +63,8 @@ class Tables:
             # Only the first line may be no JSON, as when it is a comment or a torn row.
             head, chunks = _peek(chunks, "", lambda head: _first_line(head)[1])
             first, below = _first_line(head)
+            if len(first) > _MOST_PEEKED:
+                raise SparkError("this is no table: its first line is over 1 MiB, and no JSON row")
             json = None if CsvRows([first], self.fields).has_header else _JSON.match(below)
         if json:
             self._header.is_complete = self._header.is_from_csv = False
@@ -70,7 +72,7 @@ class Tables:
         return self._csv_rows(CsvRows(chunks, self.fields), name, leaves_out_field)
 
     def _csv_rows(self, table: CsvRows, name: str, leaves_out_field: bool) -> Iterator[Row]:
-        columns = dict.fromkeys(table.columns)
+        columns = table.columns
         if not table.has_header:
             lacking = [field for field in self.fields if field.column_in(columns) is None]
             raise _no_such_field(lacking or self.fields, columns)

@@ -21,6 +21,8 @@ class Row:
     text: str = ""
     size: int | None = None
     """The length of a whole row's text, which saves time in writing its records."""
+    is_empty: bool = False
+    """It has nothing in any column, and only keeps the rows around it apart."""
 
     @property
     def why_damaged(self) -> str:
