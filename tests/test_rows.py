@@ -152,12 +152,13 @@ def test_each_row_may_bring_a_new_column(extract):
     assert done.stderr.count("\n") == 1
 
 
-def test_csv_cells_go_back_as_they_came_but_a_models_formula_does_not_run(extract):
-    table = [{"phone": "+49 30", "n": "-1.50", "reply": '{"a": "=1+1", "b": "-1.50", "c": "x;y"}'}]
-    assert extract(as_csv(table), "--output", "csv").stdout.endswith(
-        b'+49 30,-1.50,\'=1+1,-1.50,"x;y"\r\n'
+@pytest.mark.parametrize("form", [as_csv, lambda table: lines(*table)], ids=["csv", "lines"])
+def test_no_formula_runs_whether_a_column_or_a_model_gave_it(extract, form):
+    table = [{"=phone": "+49 30", "n": "-1.50", "reply": '{"a": "=1+1", "b": "-1.50", "c": "x;y"}'}]
+    assert extract(form(table), "--output", "csv").stdout == (
+        b"'=phone,n,a,b,c\r\n'+49 30,-1.50,'=1+1,-1.50,\"x;y\"\r\n"
     )
-    assert b"\n'+49 30,-1.50," in extract(lines(*table), "--output", "csv").stdout
+    assert extract(form(table)).records[0]["=phone"] == "+49 30"
 
 
 def test_a_csv_header_has_every_column_and_then_the_schemas_fields(extract):

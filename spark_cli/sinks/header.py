@@ -22,8 +22,6 @@ class Header:
         """Whether the header can be written before all the records have been seen."""
         self.columns: tuple[str, ...] = ()
         """Those of the input table."""
-        self.is_from_csv = False
-        """The values in those columns were read from CSV cells."""
         self._fields = fields or []
         self._aliases = aliases or {}
         names = {str(p[0]) for paths in self._aliases.values() for p in paths if len(p) == 1}

@@ -26,8 +26,8 @@ class Csv:
         self._header = header
         self._warn = warn
         self._waiting = Spool(header)
-        self._columns: dict[str, Callable[[Any], str]] = {}
-        """Once the header is written, how to write the cells of each column."""
+        self._columns: dict[str, None] = {}
+        """Those in the header, once it is written."""
         self._left_out: set[str] = set()
 
     def encode(self, events: Sequence[Event]) -> bytes:
@@ -46,18 +46,13 @@ class Csv:
         lines = [] if self._columns else self._start()
         for record in records if self._columns else ():
             self._note_left_out(record)
-            lines.append(_line([cell(record.get(name)) for name, cell in self._columns.items()]))
+            lines.append(_line(map(record.get, self._columns)))
         rows = "".join(lines)
         return (safe(rows.replace("\r\n", "\n")) if os.isatty(STDOUT) else rows).encode()
 
     def _start(self) -> list[str]:
-        """What was a cell of the user's own CSV goes back as it came."""
-        header = self._header
-        as_read = header.columns if header.is_from_csv else ()
-        for name in (*header.names(), *self._waiting.keys):
-            self._columns[name] = _text if name in as_read else _defused
-        names = [cell(name) for name, cell in self._columns.items()]
-        return [_line(names)] if names else []
+        self._columns = dict.fromkeys([*self._header.names(), *self._waiting.keys])
+        return [_line(self._columns)] if self._columns else []
 
     def _note_left_out(self, record: Object) -> None:
         for name in record:
@@ -70,21 +65,18 @@ class Csv:
                 self._warn(f"spark: warning: the CSV has no column for {one_line(name[:80])}")
 
 
-def _line(cells: list[str]) -> str:
+def _line(values: Iterable[Any]) -> str:
     """A lone empty cell is quoted too, or its row would pass for a blank line."""
+    cells = map(_cell, values)
     quoted = ('"' + c.replace('"', '""') + '"' if _NEEDS_QUOTES.search(c) else c for c in cells)
     return (",".join(quoted) or '""') + "\r\n"
 
 
-def _text(value: Any) -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
-    return dumps(value, None if isinstance(value, list | dict) else 0).decode()
-
-
-def _defused(value: Any) -> str:
+def _cell(value: Any) -> str:
+    if value is None:
+        return ""
     if not isinstance(value, str):
-        return _text(value)
+        return dumps(value, None if isinstance(value, list | dict) else 0).decode()
     would_run = value.startswith(("\t", "\r")) or value.lstrip().startswith(_FORMULA_STARTS)
     mark = "'" if would_run and not _PLAIN_NUMBER.fullmatch(value) else ""
     return mark + value.replace("\0", "␀")  # Many readers stop at a NUL.

@@ -47,7 +47,6 @@ class Tables:
         """Lines for stderr, about the tables that have been read to their end."""
         self._encoding = encoding
         self._header = columns.header
-        self._header.is_from_csv = True
         self._header.is_complete &= count == 1
 
     def rows(self, data: Iterable[bytes], name: str, leaves_out_field: bool) -> Iterator[Row]:
@@ -67,7 +66,7 @@ class Tables:
                 raise SparkError("this is no table: its first line is over 1 MiB, and no JSON row")
             json = None if CsvRows([first], self.fields).has_header else _JSON.match(below)
         if json:
-            self._header.is_complete = self._header.is_from_csv = False
+            self._header.is_complete = False
             return self._checked(json_rows(chunks, is_list=bool(json["list"])))
         return self._csv_rows(CsvRows(chunks, self.fields), name, leaves_out_field)
 
