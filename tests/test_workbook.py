@@ -53,7 +53,7 @@ def test_a_cell_that_is_cut_is_reported():
     done = spark("extract", "-q", "--output", "xlsx", input=reply)
     assert [len(cell.value) for cell in sheets(done)[0][2]] == [32_767, 16_383]
     assert "1 cell cut short, starting with B2" in done.stderr
-    assert spark("extract", "--strict", "--output", "xlsx", input=reply).code == 1
+    assert done.code == 1 == spark("current", "--output", "xlsx", input=reply).code
 
 
 def test_rows_go_on_in_another_sheet_and_lost_columns_are_reported(

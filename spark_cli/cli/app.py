@@ -12,6 +12,7 @@ from typer.core import TyperCommand
 
 from .. import __version__
 from ..errors import SparkError
+from ..sinks import interrupts
 from ..sinks.files import reserve_standard_streams
 from ..sinks.plain import say
 from ..sinks.words import error_line
@@ -98,7 +99,7 @@ def _with_exit_code(command: Callable[_P, int]) -> Callable[_P, int]:
             code = 0
         except KeyboardInterrupt:
             code = 130
-        sys.exit(code)
+        sys.exit(130 if interrupts.has_come() else code)
 
     return run
 
@@ -117,6 +118,7 @@ for _command in _COMMANDS:
 
 def main() -> None:
     reserve_standard_streams()
+    interrupts.install()
     gc.freeze()
     gc.set_threshold(20_000)  # Records hold no cycles, so frequent collections only cost time.
     # typer reads the signature of every command on each run, so leave it only the one in use.

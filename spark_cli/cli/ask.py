@@ -134,7 +134,6 @@ def ask(
         if not (expected or quiet) and paths and not any(map(is_pipe, paths)):
             expected = sum(1 for _ in read_documents(Header()))
         model, jobs = Model(command, timeout), _within_limits(min(jobs, expected or jobs), quiet)
-        _end_children_with_the_run()
         rejected = None if rejects is None else stack.enter_context(closing(Rejects(rejects)))
         view = open_view(output, quiet, stdout)
         report = Report(stdout, view, rejected, documents, expected, quiet)
@@ -142,7 +141,7 @@ def ask(
             Run(question, tries, model, digests, report, logbook, history).ask_all(documents, jobs)
             if history and not report.gave_up:
                 history.retire(documents.whole_files)
-    return exit_code_of(report.codes)
+    return exit_code_of(report.codes) or int(stdout.has_cut)
 
 
 def _check_files(paths: list[str], **needing_text: object) -> None:
@@ -161,15 +160,6 @@ def _within_limits(jobs: int, quiet: bool) -> int:
     if jobs > most and not quiet:
         say(f"spark: warning: ulimit {flag} leaves room for only --jobs {most}\n")
     return min(jobs, most)
-
-
-def _end_children_with_the_run() -> None:
-    """Each child has a session of its own, so these signals must act as Ctrl-C does."""
-    import signal
-
-    for name in ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGALRM", "SIGUSR1", "SIGUSR2", "SIGXCPU"):
-        if signal.getsignal(number := getattr(signal, name)) == signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)
 
 
 flags.add_options(ask, repair=True)

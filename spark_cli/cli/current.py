@@ -63,7 +63,7 @@ def current(
         while batch := list(islice(events, 1000)):
             stdout.write(batch)
         stdout.finish()
-    return code
+    return code or int(stdout.has_cut)
 
 
 def _events(view: "Current", output: OutputFormat, with_turn: bool) -> Iterator[Event]:

@@ -161,7 +161,7 @@ def _read_replies(
             ).read
         else:
             read = ReplyReader(run, parser, chunk_size, failed_turns).read
-        return run.read_files(paths, with_filename, read) or int(checked.strict and stdout.has_cut)
+        return run.read_files(paths, with_filename, read) or int(stdout.has_cut)
 
 
 def _tell(listeners: list[Callable[[Signal], None]], signal: Signal) -> None:

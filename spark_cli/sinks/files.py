@@ -6,11 +6,12 @@ import select
 import stat
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import BinaryIO, cast
 
 from ..errors import SparkError
+from . import interrupts
 
 STDIN, STDOUT, STDERR = 0, 1, 2
 
@@ -65,20 +66,28 @@ def size_of(file: BinaryIO) -> int | None:
     return os.fstat(file.fileno()).st_size if isinstance(file, io.BufferedReader) else None
 
 
+def is_regular(descriptor: int) -> bool:
+    """Whether it is a file, and no pipe, socket or terminal."""
+    return stat.S_ISREG(os.fstat(descriptor).st_mode)
+
+
 def chunks(file: BinaryIO, name: str) -> Iterator[bytes]:
     """Whatever has arrived, as soon as it has."""
     # A buffered file can't tell an empty pipe in non-blocking mode from one that has ended.
     is_plain = isinstance(file, io.BufferedReader)
     read = partial(os.read, file.fileno()) if is_plain else cast("io.BufferedIOBase", file).read1
+    waiting = nullcontext if is_regular(file.fileno()) else interrupts.immediate
     with naming("read", name):
         while True:
-            try:
-                if not (chunk := read(_MOST_READ)):
-                    return
-            except BlockingIOError:
-                select.select([file], [], [])
-            else:
-                yield chunk
+            with waiting():
+                try:
+                    chunk = read(_MOST_READ)
+                except BlockingIOError:
+                    select.select([file], [], [])
+                    continue
+            if not chunk:
+                return
+            yield chunk
 
 
 def write_all(descriptor: int, data: bytes) -> None:
@@ -114,7 +123,7 @@ class ReplacedFile:
         self._is_emptied = False
         with naming("open", name):
             self._file = os.open(path, os.O_WRONLY | os.O_CREAT, 0o666)
-            self.is_regular = stat.S_ISREG(os.fstat(self._file).st_mode)
+            self.is_regular = is_regular(self._file)
 
     def cut_to(self, size: int) -> None:
         self._is_emptied = True

@@ -25,6 +25,6 @@ class Spool:
                 self._lines.write(dumps(cells, len(record.json)) + b"\n")
 
     def take_all(self) -> Iterator[Object]:
-        with self._lines as lines:
+        with naming("write to", "a temporary file"), self._lines as lines:
             lines.seek(0)
             yield from map(loads_spelled, lines)

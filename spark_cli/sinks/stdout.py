@@ -3,14 +3,16 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from typing import Literal, Protocol
+from typing import Literal, Protocol, TypeVar
 
 from ..errors import SparkError
 from ..events import Event, Record, encode
-from .files import STDOUT, write_stdout
+from . import interrupts
+from .files import STDOUT, WriteError, write_stdout
 from .header import Header
 from .plain import say
 
+T = TypeVar("T")
 OutputFormat = Literal["records", "csv", "xlsx", "table", "events", "sse"]
 
 _CONTROL = rb"\x7f|\xc2[\x80-\x9f]"
@@ -33,33 +35,50 @@ class Stdout:
         self.warn: Callable[[str], None] = lambda line: say(line + "\n")
         self.has_cut = False
         """The output's own limits have cost some data."""
+        self.error: BrokenPipeError | WriteError | None = None
+        """It is raised once, and after that nothing more is written."""
         self._is_finished = False
         self._encoder: _Encoder = _Json(output)
         if output == "csv":
             from .spreadsheet import Csv
 
-            self._encoder = Csv(header or Header(), lambda line: self.warn(line))
+            self._encoder = Csv(header or Header(), self._note)
         elif output == "xlsx":
             if os.isatty(STDOUT):
                 raise SparkError("a workbook can't go to a terminal; add > FILE.xlsx")
             from .workbook import Workbook
 
-            self._encoder = Workbook(header or Header(), self._warn_of_cut)
+            self._encoder = Workbook(header or Header(), self._note, self._note_cut)
         elif output == "table":
             from .table import FinalTable
 
             self._encoder = FinalTable()
 
     def write(self, events: Sequence[Event]) -> None:
+        if not self.error:
+            self._attempt(self._write, events)
+
+    def finish(self) -> None:
+        if not (self._is_finished or self.error):
+            self._is_finished = True
+            with interrupts.deferred():
+                self._attempt(self._encoder.finish, self.send)
+
+    def _write(self, events: Sequence[Event]) -> None:
         if data := self._encoder.encode(events):
             self.send(data)
 
-    def finish(self) -> None:
-        if not self._is_finished:
-            self._is_finished = True
-            self._encoder.finish(self.send)
+    def _attempt(self, step: Callable[[T], None], argument: T) -> None:
+        try:
+            step(argument)
+        except (BrokenPipeError, WriteError) as error:
+            self.error = error
+            raise
 
-    def _warn_of_cut(self, line: str) -> None:
+    def _note(self, line: str) -> None:
+        self.warn(line)
+
+    def _note_cut(self, line: str) -> None:
         self.has_cut = True
         self.warn(line)
 

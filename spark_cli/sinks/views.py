@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import Protocol
 
 from ..events import Counts, Event
+from . import interrupts
 from .files import STDERR, STDOUT, is_same_file
 from .plain import PlainView
 from .stdout import OutputFormat, Stdout
@@ -55,18 +56,14 @@ def finishing(
     stdout: Stdout, view: View, sum_up: Callable[[], None] = lambda: None
 ) -> Iterator[None]:
     """However a run ends, write what waits for its end. A reader that leaves is no fault."""
-    interrupted = False
     try:
         yield
     except BrokenPipeError:
         pass
-    except KeyboardInterrupt:
-        interrupted = True
-        raise
     finally:
         try:
             with suppress(BrokenPipeError):
                 stdout.finish()
             sum_up()
         finally:
-            view.close(interrupted)
+            view.close(interrupts.has_come())

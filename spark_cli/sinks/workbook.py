@@ -23,9 +23,12 @@ _COLUMN_WIDTH = 18
 
 
 class Workbook:
-    def __init__(self, header: Header, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, header: Header, warn: Callable[[str], None], fail: Callable[[str], None]
+    ) -> None:
+        """`fail` is told of each loss."""
         self._header = header
-        self._warn = warn
+        self._warn, self._fail = warn, fail
         self._waiting = Spool(header)
         self._cuts = 0
         self._first_cut = ""
@@ -47,7 +50,7 @@ class Workbook:
         names = list(dict.fromkeys([*self._header.names(), *self._waiting.keys]))
         if beyond := names[MOST_COLUMNS:]:
             lost = f"{plural(len(beyond), 'column')} from {one_line(beyond[0][:80])} on"
-            self._warn(f"spark: warning: a sheet has {MOST_COLUMNS:,} columns, so it lacks {lost}")
+            self._fail(f"spark: error: a sheet has {MOST_COLUMNS:,} columns, so it lacks {lost}")
         settings = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
         book = xlsxwriter.Workbook(path, settings)
         self._fill(book, names[:MOST_COLUMNS], self._waiting.take_all())
@@ -56,8 +59,8 @@ class Workbook:
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None
         if self._cuts:
-            self._warn(
-                f"spark: warning: a cell holds {LONGEST_CELL:,} characters, so the workbook has "
+            self._fail(
+                f"spark: error: a cell holds {LONGEST_CELL:,} characters, so the workbook has "
                 f"{plural(self._cuts, 'cell')} cut short, starting with {self._first_cut}"
             )
 
