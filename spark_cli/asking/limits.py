@@ -13,27 +13,30 @@ _FIRST_WAIT = 1.0
 _LONGEST_WAIT = 60.0
 
 _STATUS = r"(?:^|(?:error|code|status|http[/\d.]*)\W{0,4})(?:%s)\b"
-_SAYS_WHEN = r"retry ?(?:in|after|delay)|try again in|perminute"
+_SAYS_WHEN = r"retry ?(?:in|after|delay)|try again in|per.?minute"
+_OVER_QUOTA = "exceeded your current quota|quota exceeded for"
 # The first that matches decides. OpenAI gives all three the status 429.
 _LIMITS: list[tuple[Limit, str]] = [
     (
         "too long",
         r"context_length_exceeded|maximum context|(?:prompt|input|string) (?:is )?too long"
         r"|exceed(?:s|ed)? [\w' ]{0,30}context|context (?:length|window|size) exceeded"
+        r"|longer than the context"
         r"|request(?:_| | entity )too.large|input token count.{0,30} exceeds|" + _STATUS % "413",
     ),
     (
         "quota",
         r"insufficient.(?:quota|balance|credits|funds)|credit.balance|billing.hard.limit"
-        r"|usage limit|perday|payment required|" + _STATUS % "402",
+        r"|(?<!not your )usage limit|hit your (?!rate)[\w -]{0,20}limit|(?:-hour|weekly) limit"
+        r"|per-?day|payment required|" + _STATUS % "402",
     ),
     # Gemini says this of a minute's allowance too, but then adds when to come back.
-    ("quota", rf"^(?!.*(?:{_SAYS_WHEN})).*exceeded your current quota"),
+    ("quota", rf"^(?!.*(?:{_SAYS_WHEN})).*(?:{_OVER_QUOTA})"),
     (
         "busy",
         r"rate[ _-]limit|ratelimit(?:error|exceeded)|too many requests|overloaded|throttl"
-        r"|resource.(?:has been )?exhausted"
-        r"|exceeded your current quota|server (?:is )?busy|service.?unavailable|high demand"
+        rf"|resource.(?:has been )?exhausted|{_OVER_QUOTA}|limiting requests"
+        r"|server (?:is )?busy|service.?unavailable|high demand"
         r"|(?:at|over) capacity|" + _STATUS % "429|503|529",
     ),
 ]
