@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -21,6 +22,7 @@ Path = tuple[str, ...]
 _UNIT = re.compile(r"(?:A[Am]*[am]*|a[am]*|0+|xm*|m+)")
 _POINT = "\uff0e"
 """Stands for a decimal point, and counts as a digit. No normalised text has it."""
+_SORTED_BY = 64
 _BEFORE_COMPARING = str.maketrans("İı™®©ʼ´", "Ii     ")
 
 
@@ -56,6 +58,7 @@ class Evidence:
 
     def __init__(self, text: str) -> None:
         self._text = text
+        self.has = lru_cache(None, typed=True)(self._has)
 
     def faults(self, record: Object, paths: Sequence[Path]) -> list[str]:
         found = {at: value for path in paths for at, value in _values(record, path, ())}
@@ -65,7 +68,7 @@ class Evidence:
             if not self.has(value)
         ][:MOST_FAULTS]
 
-    def has(self, value: str | float | Decimal) -> bool:
+    def _has(self, value: str | float | Decimal) -> bool:
         if isinstance(value, float):
             return value in self._floats
         if not isinstance(value, str):
@@ -80,9 +83,13 @@ class Evidence:
             return bool(value.strip()) and value.strip() in self._text
         # Digits may be grouped more finely on one side, but not differently, as 1-11 and 11-1 are.
         inner = {at for at in range(1, len(wanted)) if wanted[at - 1 : at + 1].isdigit()}
-        (letters, edges), start, own = self._letters, -1, own_edges & inner
-        while (start := letters.find(wanted, start + 1)) >= 0:
-            if start in edges and start + len(wanted) in edges:
+        (letters, edges), own, starts = self._letters, own_edges & inner, self._starts
+        head = wanted[:_SORTED_BY]
+        for index in range(bisect_left(starts, (head, 0)), len(starts)):
+            text, start = starts[index]
+            if not text.startswith(head):
+                break
+            if start + len(wanted) in edges and letters.startswith(wanted, start):
                 found = {at for at in inner if start + at in edges}
                 if found <= own or own <= found:
                     return True
@@ -91,6 +98,12 @@ class Evidence:
     @cached_property
     def _letters(self) -> tuple[str, set[int]]:
         return _joined(self._text)
+
+    @cached_property
+    def _starts(self) -> list[tuple[str, int]]:
+        """Where each unit starts, sorted by the letters from there on."""
+        letters, edges = self._letters
+        return sorted((letters[at : at + _SORTED_BY], at) for at in edges)
 
     @cached_property
     def _numbers(self) -> set[Decimal]:
