@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
     Call = Callable[[str], Reply]
     AsyncReply = AsyncIterable[object] | Reply
-    AsyncCall = Callable[[str], Awaitable[AsyncReply] | AsyncReply]
+    AnyCall = Callable[[str], Awaitable[AsyncReply] | AsyncReply]
 
 T = TypeVar("T")
 
@@ -71,36 +71,21 @@ def ask(call: Call, task: str, text: str = "", **options: Any) -> list[Any]:
 
 @overload
 async def aask(
-    call: AsyncCall,
-    task: str,
-    text: str = "",
-    *,
-    schema: PlainSchema,
-    **options: Unpack[AskOptions],
+    call: AnyCall, task: str, text: str = "", *, schema: PlainSchema, **options: Unpack[AskOptions]
 ) -> list[Object]: ...
 @overload
 async def aask(
-    call: AsyncCall,
-    task: str,
-    text: str = "",
-    *,
-    schema: ListType[T],
-    **options: Unpack[AskOptions],
+    call: AnyCall, task: str, text: str = "", *, schema: ListType[T], **options: Unpack[AskOptions]
 ) -> list[T]: ...
 @overload
 async def aask(
-    call: AsyncCall,
-    task: str,
-    text: str = "",
-    *,
-    schema: TypeForm[T],
-    **options: Unpack[AskOptions],
+    call: AnyCall, task: str, text: str = "", *, schema: TypeForm[T], **options: Unpack[AskOptions]
 ) -> list[T]: ...
 @overload
 async def aask(
-    call: AsyncCall, task: str, text: str = "", *, schema: object, **options: Unpack[AskOptions]
+    call: AnyCall, task: str, text: str = "", *, schema: object, **options: Unpack[AskOptions]
 ) -> list[Any]: ...
-async def aask(call: AsyncCall, task: str, text: str = "", **options: Any) -> list[Any]:
+async def aask(call: AnyCall, task: str, text: str = "", **options: Any) -> list[Any]:
     """Like `ask`, under asyncio. `call` may be async, and may give an async stream."""
     import asyncio
 
@@ -122,31 +107,15 @@ async def aask(call: AsyncCall, task: str, text: str = "", **options: Any) -> li
 
 
 def _attempts(
-    task: str,
-    text: str,
-    *,
-    schema: object = None,
-    tries: int = 3,
-    verbatim: str | Iterable[str] = (),
-    one: bool = False,
-    unique: bool = False,
-    repair: bool | None = None,
-    validated: bool = False,
-    context: Any = None,
+    task: str, text: str, *, tries: int = 3, verbatim: str | Iterable[str] = (), **given: Any
 ) -> Attempts:
+    if unknown := given.keys() - {"schema", "one", "unique", "repair", "validated", "context"}:
+        raise TypeError(f"ask() got an unexpected keyword argument {unknown.pop()!r}")
     if not (isinstance(tries, int) and tries > 0):
         raise SparkError(f"tries must be 1 or more, not {tries!r}")
     if not isinstance(text, str):
         raise SparkError(f"the text must be a str, not {type(text).__name__}")
-    options = Options(
-        extract=True,
-        schema=schema,
-        one=one,
-        unique=unique,
-        repair=repair,
-        validated=validated,
-        context=context,
-    )
+    options = Options(extract=True, **given)
     question = Question(task, [verbatim] if isinstance(verbatim, str) else verbatim or (), options)
     return Attempts(question, text.strip("\n"), tries, Patience(), Labels())
 
