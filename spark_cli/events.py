@@ -62,6 +62,11 @@ class Start(_Event):
     """A hash of the model command that answered."""
     warnings: list[str] | None = None
     """The document's warnings, so that a resumed run can show them again."""
+    order: list[str] | None = None
+    """In a log, an empty turn ends a run of `spark ask`, and lists the turns as they were printed.
+    `columns` is the header of that run's sheet.
+    """
+    columns: list[str] | None = None
 
     def as_dict(self) -> Object:
         fields = {"turn": self.turn, "mode": self.mode, "format": self.format}
@@ -72,6 +77,7 @@ class Start(_Event):
             **_present(row=self.row, answers=self.answers),
             **_present(identity=self.identity, part=self.part),
             **_present(via=self.via, warnings=self.warnings),
+            **_present(order=self.order, columns=self.columns),
         }
 
 
@@ -152,6 +158,13 @@ class Record(_Event, Generic[T]):
             **_present(tool=self.tool, line=self.line),
             "record": self.data,
         }
+
+
+@dataclass(slots=True)
+class Placeholder(Record[Object]):
+    """Keeps the place of a row that has no record. A sheet leaves out its `error_fields`."""
+
+    error_fields: list[str] = field(default_factory=list)
 
 
 class RecordLines(Record[None]):
@@ -305,6 +318,8 @@ def encode(event: _Event, turn: str | None = None) -> bytes:
     label = {} if turn is None else {"turn": turn}
     if isinstance(event, Record):
         about = _present(tool=event.tool, line=event.line if turn is None else None)
+        if type(event) is Placeholder:
+            about["error_fields"] = event.error_fields
         head = dumps({"event": "record", **label, **about}, 0)
         return b'%s,"record":%s}' % (head[:-1], event.json)
     return dumps({"event": event.event, **label, **event.as_dict(), **label})

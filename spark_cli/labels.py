@@ -8,18 +8,26 @@ from collections.abc import Container
 from .jsonio import Object
 
 FILE, LINE, PART, TURN = "_file", "_line", "_part", "_turn"
+ERROR = "_error"
 
 
 class Labels:
     """`reserved` has the names of the table's columns, even those that this row lacks."""
 
-    __slots__ = ("columns", "is_row", "own", "renamed", "reserved", "size")
+    __slots__ = ("columns", "is_damaged", "is_row", "own", "renamed", "reserved", "size")
 
-    def __init__(self, columns: Object | None = None, reserved: frozenset[str] = frozenset()):
+    def __init__(
+        self,
+        columns: Object | None = None,
+        reserved: frozenset[str] = frozenset(),
+        size: int | None = None,
+    ):
         self.is_row = columns is not None
+        self.is_damaged = False
+        """In place of its columns, the row has only its text."""
         self.columns = columns or {}
         self.reserved = reserved
-        self.size = None if columns else 0
+        self.size = size if columns else 0
         """About how long the text of the columns is, if that is known."""
         self.own: Object = {}
         self.renamed: dict[str, str] = {}

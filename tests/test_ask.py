@@ -180,7 +180,7 @@ def test_a_second_run_asks_only_about_what_failed_or_changed():
     again = ask(n(1), f"{n(2)} ; {n('x')} | {n(3)}", n(5), "[]", flags=flags)
     assert (numbers(again), again.code) == ([1, 3, 5], 0)
     assert [len(calls(at)) for at in (1, 2, 3, 4)] == [1, 2, 2, 1]
-    assert spark("current", "log").records == again.records
+    assert numbers(spark("current", "log")) == [1, 4, 3, 5]  # A pipe only adds to the view.
     ask(n(1), flags=[*flags, "--schema", "n float"])
     spark(*ASK[:-1], "Recount", "--each-line", *flags, input=f"doc1: {n(1)}")
     assert len(calls(1)) == 3
@@ -246,3 +246,5 @@ def test_the_real_llm_is_the_default_model(tmp_path):
         done = spark("ask", "--schema", "name, age int", "Name the dogs", input="Woof", env=env)
     assert ([record["name"] for record in done.records], done.code) == (["Biscuit", "Olive"], 0)
     assert "Woof" in server.requests[0]["messages"][-1]["content"]
+    assert "11 input and 7 output tokens" in done.stderr
+    assert not any(b"Woof" in path.read_bytes() for path in (tmp_path / "llm").glob("logs*"))

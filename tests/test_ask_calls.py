@@ -85,6 +85,9 @@ def test_a_files_bytes_count_for_resuming_but_stay_out_of_the_prompt():
         (["a;b", "--split", 9], "--split doesn't go with {file}"),
         (["a;b", "--verbatim", "n"], "--verbatim doesn't go with {file}"),
         (["a;b", *script("cat {file}")], "as code"),
+        (["a;b", "--via", "bash -ce 'cat {file}'"], "as code"),
+        (["a;b", "--via", "python -c 'open(\"{file}\")'"], "as code"),
+        (["a;b", "--via", "model {file}.txt"], "a word by itself"),
         (["a;b", *script("echo {schema}")], "sh {schema}"),
     ],
 )
@@ -99,7 +102,7 @@ def test_an_empty_file_is_not_sent_and_a_files_name_tells_of_no_limit():
     Path("an overloaded truck").write_text("x")
     via = shlex.join(["sh", "-c", 'echo "cannot read $1" >&2; exit 1', "sh", "{file}"])
     done = spark(*ASK, "--via", via, "--tries", 1, "empty", "an overloaded truck")
-    assert "empty: warning: " in done.stderr and "(1 failed" in done.stderr
+    assert "empty: warning: " in done.stderr and "1 of 2 documents failed" in done.stderr
 
 
 def test_an_open_block_is_never_settled():
@@ -159,6 +162,96 @@ def test_a_run_that_cannot_go_on_stops_and_counts_what_is_left(message, why):
         (3, True),
         (4, True),
     ]
+
+
+@pytest.mark.parametrize(("reply", "asked"), [("Sign in first.", 3), (n("x"), 10)])
+def test_a_run_stops_if_its_first_documents_fail_alike_though_the_command_exits_0(reply, asked):
+    done = ask(*[reply] * 12, flags=["--tries", 1])
+    assert done.code == 4 and calls(asked) and not calls(asked + 1)
+    assert done.stderr.endswith(f"; it printed: {reply}\n")
+
+
+def test_failures_that_differ_or_follow_an_answer_stop_nothing():
+    for first in ([n(1)], ["No.", n("x"), "No.", n("x"), n(1)]):
+        assert numbers(ask(*first, *["No."] * 11, n(2), flags=["--tries", 1])) == [1, 2]
+
+
+def test_a_resumed_run_gets_past_the_documents_that_failed_before():
+    for expected in ([], [4]):
+        assert (
+            numbers(ask("No.", "No.", "No.", n(4), flags=["--tries", 1, "--log", "log"]))
+            == expected
+        )
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "--key hunter",
+        "--key=hunter",
+        "-khunter",
+        "'Authorization: Bearer hunter'",
+        "https://h/?key=hunter&v=1",
+    ],
+)
+@pytest.mark.parametrize("how", [">&2; exit 1", "; exit 1", "", '| sed \'s/.*/{"error": "&"}/\''])
+def test_a_key_in_the_command_is_never_repeated(words, how):
+    Path("model").write_text(f'echo "wrong: $(echo "$*" | grep -o hunter)" {how}')
+    flags = ["--via", f"sh model {words}", "--log", "log", "--rejects", "r", "--output", "events"]
+    done = ask("x", flags=[*flags, "--tries", 1])
+    written = done.stderr + done.stdout.decode() + Path("log").read_text() + Path("r").read_text()
+    assert "wrong: ***" in written and "hunter" not in written
+
+
+def test_a_variable_in_place_of_the_program_is_not_repeated_either():
+    done = ask("x", flags=["--via", "KEY=hunter llm"])
+    assert "can't start KEY" in done.stderr and "hunter" not in done.stderr
+
+
+def ollama(stderr=""):
+    """A stand-in that prints what the real one does under --verbose, and for `ps`."""
+    Path("ollama").write_text(
+        "#!/bin/sh\n"
+        "test $1 = ps && exec echo 'm:latest    1e7d    280 MB    100% CPU     4096    4 minutes'\n"
+        f"echo \"$*\" >>argv; echo '{n(1)}'; printf '{stderr}' >&2"
+    )
+    Path("ollama").chmod(0o755)
+    return ["--via", "./ollama run m"]
+
+
+@pytest.mark.parametrize(("tokens", "is_cut"), [(4095, False), (4096, True), (2050, True)])
+def test_a_prompt_that_ollama_has_cut_gives_no_record(tokens, is_cut):
+    done = ask("x", flags=ollama(f"prompt eval count:    {tokens} token(s)"))
+    assert (numbers(done), done.code, "try --split" in done.stderr) == (
+        ([], 4, True) if is_cut else ([1], 0, False)
+    )
+    assert Path("argv").read_text() == "run --nowordwrap --verbose m\n"
+
+
+@pytest.mark.parametrize("text", ["See ./a b.PNG.", "See ./a\\ b.PNG", "/no.jpg or {}/a b.PNG"])
+def test_a_text_that_would_make_ollama_attach_a_picture_costs_no_call(text):
+    Path("a b.PNG").write_text("x")
+    done = ask(text.format(os.getcwd()), "See ./gone.png and a b.PNG", flags=ollama())
+    assert (done.records, done.code) == ([{"n": 1, "_line": 2}], 4)
+    assert (
+        "would attach the local file" in done.stderr and Path("argv").read_text().count("run") == 1
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "stderr", "words"),
+    [
+        ("a.png", "Added image a.png\\nprompt eval count: 9", "completed"),
+        ("a.png", "prompt eval count: 9", "did not attach the file"),
+        ("a.pdf", "", "would send only its path"),
+        ("a.png.jpg", "", "would send only its path"),
+    ],
+)
+def test_a_file_that_ollama_does_not_attach_gives_no_record(name, stderr, words):
+    Path(name).write_text("x")
+    done = spark(*ASK, "--via", ollama(stderr)[1] + " {file}", "--tries", 1, name)
+    assert words in done.stderr and bool(done.records) == (words == "completed")
+    assert Path("argv").exists() == bool(stderr)
 
 
 def test_a_run_that_has_given_up_does_not_read_a_pipe_for_ever():

@@ -1,6 +1,5 @@
 """`spark ask`: parts, dry runs, and what a log makes it ask again."""
 
-import json
 import os
 import shutil
 from pathlib import Path
@@ -47,10 +46,10 @@ def test_parts_and_the_whole_replace_each_other(files):
 
 def test_a_row_is_split_too_and_a_failed_part_is_named():
     table = lines({"id": 7, "text": chapters(1) + "# Last\n\ndoc2: Nothing to say."})
-    flags = ["--field", "text", "--split", 40, "--tries", 1, "--output", "csv", "--rejects", "r"]
+    flags = ["--field", "text", "--split", 40, "--tries", 1, "--output", "csv"]
     done = spark(*ASK, *flags, input=table)
     assert done.stdout.startswith(b"id,text,n,_part\r\n") and done.stdout.endswith(b",1,1\r\n")
-    assert "row 1, part 2" in done.stderr and json.loads(Path("r").read_text())["_part"] == 2
+    assert "row 1, part 2" in done.stderr
 
 
 @pytest.mark.parametrize("size", [1, 7, 30])
@@ -65,6 +64,22 @@ def test_a_part_ends_at_a_heading_or_else_at_a_lines_end():
     assert parts("\n\n".join(sections), 60) == sections
     rows = [f"**Item {k}** <a{k}@example.com> costs {k}.50" for k in range(40)]
     assert [row for part in parts("\n".join(rows), 300) for row in part.split("\n")] == rows
+
+
+def test_a_part_keeps_its_indentation_and_its_tables_header():
+    code = [f"    step({k})" for k in range(30)]
+    assert [line for part in parts("\n".join(code), 50) for line in part.split("\n")] == code
+    header, body = "| a | b |\n|---|--:|\n", [f"| {k} | x |" for k in range(30)]
+    *found, last = parts(header + "\n".join(body) + "\n\n" + "Words after it. " * 3, 60)
+    assert all(part.startswith(header) and len(part) <= 60 for part in found) and "|" not in last
+    assert [row for part in found for row in part.split("\n")[2:]] == body
+
+
+def test_a_heading_is_never_a_part_by_itself():
+    text = "# One\n\n## Two\n\n" + "Some words here. " * 9 + "\n\n" + "x" * 48 + "\n\n# End"
+    found = parts(text, 50)
+    assert found[0].startswith("# One\n\n## Two\n\nSome") and found[-1].endswith("x\n\n# End")
+    assert max(map(len, found[:-1])) <= 50
 
 
 def test_a_line_that_a_file_has_lost_leaves_the_view():
@@ -95,7 +110,7 @@ def test_a_dry_run_leaves_out_what_the_log_has_settled():
     before = Path("log").read_bytes()
     done = ask(n(3), "No.", flags=[*LOG, "--dry-run"])
     assert len(done.records) == 2
-    done = ask(n(1), "No.", flags=[*LOG, "--dry-run", "--via", "./gone"])
+    done = ask(n(1), "No.", flags=[*LOG, "--dry-run"])
     assert [request["custom_id"] for request in done.records] == ["<stdin>:2"]
     assert "1 settled in the log" in done.stderr and Path("log").read_bytes() == before
 
@@ -109,25 +124,31 @@ def test_a_flag_that_decides_the_records_asks_again(flag):
         assert len(calls(1)) == asked
 
 
-def test_another_command_does_not_ask_again_but_is_counted():
-    ask(n(1), flags=[*LOG, "--via", f"{VIA} --key secret"])
-    done = ask(n(1), n(2), flags=[*LOG, "--tries", 2, "--jobs", 2])
-    assert len(calls(1)) == 1 and done.stderr.endswith("; 1 answered by another command\n")
+def test_another_command_asks_again_and_the_log_keeps_the_answers_of_both():
+    for via, expected, asked in [(VIA, 1, 1), (f"{VIA} --key secret", 2, 2), (f" {VIA}", 1, 2)]:
+        done = ask(f"{n(1)} | {n(2)}", flags=[*LOG, "--via", via, "--tries", 2, "--jobs", 2])
+        assert (numbers(done), current(), len(calls(1))) == ([expected], [expected], asked)
     assert "secret" not in Path("log").read_text()
 
 
-@pytest.mark.parametrize("flags", [[], ["--unique"], ["--no-repair"]])
-def test_a_log_of_version_0_2_resumes_with_no_call(flags):
+def test_a_log_of_version_0_2_resumes_with_any_command():
     shutil.copy(TESTS / "stored" / "log-1-ask.jsonl", "log")
     for _ in range(2):
-        done = spark(*ASK, *LOG, *flags, "--via", "false", input="text 2")
-        assert (numbers(done), current()) == ([2], [2]) and "another" not in done.stderr
+        done = spark(*ASK, *LOG, "--via", "false", input="text 2")
+        assert (numbers(done), current()) == ([2], [2])
 
 
-def test_a_log_of_version_0_2_with_repeats_was_not_made_with_unique():
-    ask(f"{n(1)} ; {n(1)}", flags=LOG)
-    Path("log").write_text(Path("log").read_text().replace('"via":', '"other":'))
-    assert numbers(ask(f"{n(1)} ; {n(1)}", flags=[*LOG, "--unique"])) == [1]
+@pytest.mark.parametrize("flags", [["--field", "text", "--one", "t.csv"], ["--split", 60, "a.md"]])
+def test_a_log_of_version_0_3_resumes_with_no_call(flags):
+    """It was made with the default command, which has changed, as has the cutting of parts."""
+    shutil.copytree(TESTS / "stored" / "ask-0.3", ".", dirs_exist_ok=True)
+    before = [
+        record
+        for record in spark("current", "log").records
+        if flags[-1] in record.get("_file", "t.csv")
+    ]
+    done = spark("ask", "--schema", "n int", "Count", *LOG, *flags, env={"PATH": "/nowhere"})
+    assert (done.records, done.code) == (before, 0) and len(before) > 1
 
 
 @pytest.mark.parametrize(
@@ -154,12 +175,11 @@ def test_a_piped_document_that_is_asked_something_else_shows_once():
     assert current() == [2]
 
 
-def test_a_pipe_that_mostly_repeats_the_last_is_a_new_version_of_it():
+def test_a_pipe_only_adds_to_the_view_and_no_line_shows_twice():
     for piped, expected in [
         ([1, 2, 3, 4], [1, 2, 3, 4]),
-        ([1, 5, 3, 4], [1, 3, 4, 5]),
-        ([5, 3, 4], [3, 4, 5]),
-        ([6, 3], [3, 4, 5, 6]),
+        ([1, 5, 3, 4], [1, 2, 3, 4, 5]),
+        ([6, 3, 3], [1, 2, 3, 3, 4, 5, 6]),
     ]:
         spark(*ASK, "--each-line", *LOG, input="".join(f"doc{k}: {n(k)}\n" for k in piped))
         assert sorted(current()) == expected

@@ -53,7 +53,8 @@ def test_one_asks_again_for_exactly_one_and_rejects_have_the_reply():
     none, damaged = rows("r")
     assert (none["text"], none["_reply"]) == ("doc2: []", "[]\n") and "has none" in none["_error"]
     assert (damaged["_row"], damaged["_line"]) == ('{"text":', 3)
-    assert "3 rows (2 failed: 1 with no answer, 1 unreadable)" in done.stderr
+    assert "partial: 2 of 3 rows failed, 1 record" in done.stderr
+    assert "by cause: 1 with no answer, 1 unreadable" in done.stderr
 
 
 def test_rejects_name_a_line():

@@ -291,7 +291,10 @@ def test_a_batch_has_one_summary_and_its_names_reach_the_log(tmp_path):
     done = spark("extract", "--log", tmp_path / "log", input=batch)
     error, summary = done.stderr.splitlines()
     assert "10 of 30 turns failed: doc-3 (the reply reached its token limit), doc-6" in error
-    assert (done.code, summary) == (3, "<stdin>: partial: 30 turns, 30 records, 0 malformed")
+    assert (done.code, summary) == (
+        3,
+        "<stdin>: partial: 10 of 30 turns failed, 30 records, 0 malformed",
+    )
     assert spark("current", "--with-turn", tmp_path / "log").records[1] == {
         "a": 1,
         "_turn": "doc-2",

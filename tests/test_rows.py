@@ -15,7 +15,6 @@ from terminal import Terminal
 from test_envelopes import chunk, lines, sse
 
 from spark_cli.sinks.header import Header
-from spark_cli.tables.columns import Columns
 from spark_cli.tables.reader import Tables
 
 ROWS = [
@@ -76,7 +75,7 @@ def test_every_form_of_a_table_gives_the_same_records(extract, form):
 @pytest.mark.parametrize("form", FORMS)
 def test_chunks_do_not_matter(form):
     def read(size):
-        tables = Tables(["reply"], None, Columns(Header()), 1)
+        tables = Tables(["reply"], None, Header(), 1)
         return list(tables.rows(split(FORMS[form].encode(), size), "t", True))
 
     assert read(1) == read(7) == read(None)
@@ -93,7 +92,7 @@ def test_any_cells_read_as_the_csv_module_wrote_them(delimiter):
     ]
     data = split(as_csv(table, delimiter=delimiter).encode(), 50)
     assert [
-        row.cells for row in Tables(["reply"], None, Columns(Header()), 1).rows(data, "t", True)
+        row.cells for row in Tables(["reply"], None, Header(), 1).rows(data, "t", True)
     ] == table
 
 
@@ -106,7 +105,10 @@ def test_each_real_reply_gives_what_it_would_alone(extract, form):
     )
     alone = [feed([each], extract=True) for each in replies]
     assert done.records == [
-        {"#": str(n), **r} for n, each in enumerate(alone) for r in each.records
+        {"#": str(n), **r}
+        for n, each in enumerate(alone)
+        for r in each.records
+        if not each.end.exit_code
     ]
     assert [int(row["#"]) for row in rows("r")] == [
         n for n, e in enumerate(alone) if e.end.exit_code
@@ -149,7 +151,7 @@ def test_each_row_may_bring_a_new_column(extract):
         lines(*({f"k{n}": n, "reply": '{"a": 1, "k1100": 0}'} for n in range(1200))), "-q"
     )
     assert done.records[1100] == {"k1100": 1100, "a": 1, "_k1100": 0}
-    assert done.stderr.count("\n") == 1
+    assert done.stderr.count("\n") == 2 and "the model's k1100 as _k1100" in done.stderr
 
 
 @pytest.mark.parametrize("form", [as_csv, lambda table: lines(*table)], ids=["csv", "lines"])
@@ -204,6 +206,20 @@ def test_the_field_may_be_a_providers_body(extract):
     done = extract(lines(*({"reply": each} for each in bodies)))
     assert (done.records, done.code) == ([{"a": 1}] * 4, 3)
     assert "1 of 4 rows failed: row 3" in done.stderr
+
+
+def test_a_body_with_a_role_is_read_whole_and_no_path_hides_its_limit(extract):
+    content = [{"type": "text", "text": A}]
+    body = {"id": "m", "type": "message", "role": "assistant", "content": content}
+    table = [
+        {"n": why, "reply": {**body, "stop_reason": why}} for why in ("end_turn", "max_tokens")
+    ]
+    as_text = as_csv([{**row, "reply": json.dumps(row["reply"])} for row in table])
+    for form in (lines(*table), as_text):
+        for field in ("reply", "reply.content.0.text"):
+            done = extract(form, "--one", field=field)
+            assert (done.records[0]["a"], done.code) == (1, 3)
+            assert done.records[1]["_error"] == "the reply reached its token limit"
 
 
 def good(n):

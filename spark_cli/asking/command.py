@@ -1,61 +1,65 @@
-"""`--via`: the words of the model command, and its placeholders."""
+"""`--via`: the words of the model command, its placeholders, and what in it may be a key."""
 
 import os
 import re
 import shlex
 from hashlib import blake2b
-from itertools import pairwise
 from pathlib import Path
 
 from ..errors import SparkError
 from ..jsonio import Object, dumps
-from ..sinks.files import display_name
+from .ollama import Ollama
 
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(schema|file)\}")  # `${file}` is a script's own variable.
-_SHELLS = frozenset({"sh", "bash", "dash", "zsh", "ksh", "fish"})
+_PLAIN_WORD = re.compile(r"[\w.:/=@-]*\{(schema|file)\}")
+_MAY_BE_KEY = (
+    r"^(?:--[\w-]+=|-\w|(?!-))(?s:(.{5,}))",  # An argument's whole value.
+    # And inside a header, a URL or a script: what is labelled or assigned, and what is no word.
+    r"(?i)(?:(?:key|token|bearer|basic|secret|password)[\s:\"']+|=[\"']?)([\w.+/~-]{5,})",
+    r"((?=[\w-]*\d)\w[\w-]{7,}|\w[\w-]{23,})",
+)
 
 
 class Command:
-    def __init__(self, via: str) -> None:
+    def __init__(self, via: str | None) -> None:
         try:
-            words = shlex.split(via)
+            given = ["llm"] if via is None else shlex.split(via)
         except ValueError as error:
             raise SparkError(f"--via can't be split into words: {error}") from None
-        if not words:
+        if not given:
             raise SparkError("--via needs a command")
-        self.name = words[0]
-        self.hash = blake2b(os.fsencode(shlex.join(words)), digest_size=8).hexdigest()
-        """All that a log keeps of it, since it may hold a key."""
-        named = {name for word in words[1:] for name in _PLACEHOLDER.findall(word)}
-        self.takes_schema, self.takes_file = "schema" in named, "file" in named
-        self._words = words
+        self.name = re.split(r"[\s=]", given[0])[0]
+        self.hash = blake2b(os.fsencode(shlex.join(given)), digest_size=8).hexdigest()
+        """All that a log keeps. What spark adds doesn't count, so an upgrade asks nothing again."""
+        values = {each for word in given[1:] for at in _MAY_BE_KEY for each in re.findall(at, word)}
+        self._values = sorted(values, key=len, reverse=True)
+        self.ollama = Ollama.of(given)
+        added = ["--json", "--no-log"] * (via is None)
+        self.program, *self._arguments = self.ollama.words if self.ollama else given + added
+        named = [(name, word) for word in self._arguments for name in _PLACEHOLDER.findall(word)]
+        if unsafe := next((name for name, word in named if not _PLAIN_WORD.fullmatch(word)), None):
+            raise SparkError(
+                f"a shell could run {{{unsafe}}} in --via as code, so it must be a word by itself "
+                f"""or follow a prefix like --flag=, as in sh -c 'my-model "$1"' sh {{{unsafe}}}"""
+            )
+        self.takes_schema, self.takes_file = "schema" in dict(named), "file" in dict(named)
         self._schema = ""
 
     def set_schema(self, schema: Object) -> None:
         self._schema = dumps(schema).decode()
 
     def words(self, path: str | None) -> list[str]:
-        values = {"schema": self._schema, "file": _absolute(path) if path else ""}
-        arguments = (_PLACEHOLDER.sub(lambda m: values[m[1]], word) for word in self._words[1:])
-        return [self.name, *arguments]
+        # An absolute path never reads as an option or a URL.
+        values = {"schema": self._schema, "file": str(Path(path).absolute()) if path else ""}
+        arguments = (_PLACEHOLDER.sub(lambda m: values[m[1]], word) for word in self._arguments)
+        return [self.program, *arguments]
 
-    def refuse_code_in_script(self, paths: list[str]) -> None:
-        """In `sh -c 'cat {file}'`, a shell would run a part of a name such as `$(rm x).pdf`."""
-        has_shell = any(os.path.basename(word) in _SHELLS for word in self._words)
-        for flag, script in pairwise(self._words if has_shell else ()):
-            if not re.fullmatch(r"-[a-z]*c", flag):
-                continue
-            if "'" not in self._schema:
-                script = script.replace("'{schema}'", "")
-            for name in _PLACEHOLDER.findall(script):
-                values = [self._schema] if name == "schema" else map(_absolute, paths)
-                if unsafe := next((each for each in values if re.search(r"[^\w./+-]", each)), None):
-                    raise SparkError(
-                        f"the shell in --via would read {display_name(unsafe)[:200]} as code; "
-                        f"""pass it as an argument, as in sh -c 'my-model "$1"' sh {{{name}}}"""
-                    )
+    def refusal(self, text: str, path: str | None = None) -> str | None:
+        """Why this command must not be given a document, if it must not."""
+        return self.ollama.refusal(text, path) if self.ollama else None
 
-
-def _absolute(path: str) -> str:
-    """It never reads as an option or a URL, and `ollama run` overlooks most relative paths."""
-    return str(Path(path).absolute())
+    def hide(self, text: str) -> str:
+        """A command's error may repeat its arguments."""
+        for value in self._values:
+            text = text.replace(value, "***")
+        return text

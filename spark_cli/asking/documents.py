@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from hashlib import blake2b
 from typing import Any, BinaryIO, NamedTuple
 
@@ -12,19 +12,20 @@ from ..errors import SparkError
 from ..events import End
 from ..jsonio import dumps
 from ..labels import Labels
-from ..sinks.files import STDIN, chunks, display_name, naming, open_input
+from ..sinks.files import STDIN, chunks, display_name, is_regular, naming, open_input
+from ..sinks.stored import Key
 from ..tables.reader import Tables
+from .command import Command
+from .parts import parts_of
+from .question import Question
 
 BLANK = "the document is blank, so it is not asked about"
-_LINE, _ROW = ":", ", row "
 
 
 class Document(NamedTuple):
     name: str
     text: str
     labels: Labels
-    source: Labels
-    """What `--rejects` has of it."""
     failure: End | None = None
     """Why it can't be asked about, if it can't."""
     row: int | None = None
@@ -33,14 +34,25 @@ class Document(NamedTuple):
     is_piped: bool = False
     part: int | None = None
     """Its number, if it is one of several parts of a document."""
+    is_last_part: bool = True
     path: str | None = None
     """For `{file}`. Then `text` is empty, and `file_hash` stands for what the model will see."""
     file_hash: str | None = None
 
     @property
+    def key(self) -> Key:
+        return self.name, self.identity
+
+    @property
     def is_blank(self) -> bool:
         """It has nothing to find records in. An empty pipe leaves the task to stand alone."""
-        return not (self.text.strip() or self.path or (self.is_piped and not self.text))
+        is_empty_pipe = self.is_piped and not self.text and self.row is None
+        return not (self.text.strip() or self.path or is_empty_pipe or self.failure)
+
+    def digest(self, question: Question) -> str:
+        """Stands for all that decides its records, but for the prompt's wording and the model."""
+        content = dumps([{"file": self.file_hash} if self.path else self.text, *self.labels.own])
+        return blake2b(question.fingerprint(bool(self.row)) + content, digest_size=16).hexdigest()
 
 
 class Layout(NamedTuple):
@@ -48,9 +60,8 @@ class Layout(NamedTuple):
 
     each_line: bool
     tables: Tables | None
-    by_path: bool
-    """The model command reads the file itself."""
     split: int | None
+    encoding: str | None
 
     @property
     def noun(self) -> str:
@@ -60,93 +71,101 @@ class Layout(NamedTuple):
 class Documents:
     """With a terminal and no file, the task stands alone."""
 
-    def __init__(self, paths: list[str], layout: Layout, encoding: str | None, task: str) -> None:
-        self.blank_rows = 0
-        self.whole_files: list[tuple[str, str | None]] = []
-        """For each file whose lines or rows have all been read: how their names start, and its
-        identity.
-        """
-        self.warnings = layout.tables.warnings if layout.tables else []
-        self.may_repeat_names = len(set(map(display_name, paths))) < len(paths)
-        self._paths = paths
+    def __init__(
+        self, paths: list[str], layout: Layout, question: Question, command: Command
+    ) -> None:
         self.layout = layout
-        self._encoding = encoding
-        self._task = task
+        self.files: set[Key] = set()
+        """Those that have been read, at least in part. A pipe is none."""
+        self.may_never_end = False
+        """The input that is being read is a pipe or a terminal."""
+        self.is_settled: Callable[[str], bool] = lambda digest: False
+        self.warnings = layout.tables.warnings if layout.tables else []
+        self._paths, self._question, self._command = paths, question, command
 
     def __iter__(self) -> Iterator[Document]:
         for document in self._whole_documents():
-            if self.layout.split and not document.failure:
-                yield from _parts(document, self.layout.split)
+            if error := self._command.refusal(document.text, document.path):
+                yield document._replace(failure=failed("error", error))
+            elif self.layout.split and not document.failure:
+                yield from self._parts(document, self.layout.split)
             else:
                 yield document
 
+    def _parts(self, document: Document, size: int) -> Iterator[Document]:
+        def is_settled(text: str) -> bool:
+            part = document._replace(text=text, labels=document.labels.of_part(1))
+            return self.is_settled(part.digest(self._question))
+
+        texts = parts_of(document.text, size, is_settled)
+        for number, text in enumerate(texts, 1):
+            part = document._replace(text=text, labels=document.labels.of_part(number))
+            if len(texts) > 1:
+                name, is_last = f"{document.name}, part {number}", number == len(texts)
+                part = part._replace(name=name, part=number, is_last_part=is_last)
+            yield part
+
     def _whole_documents(self) -> Iterator[Document]:
         if not (self._paths or self.layout.tables) and os.isatty(STDIN):
-            yield from self._identified([Document("the task", "", Labels(), Labels())], "-")
+            yield from self._identified([Document("the task", "", Labels())], "-")
             return
         for path in self._paths or ["-"]:
             name = display_name(path)
             own_name = None if path == "-" else name
             try:
-                if self.layout.by_path:
+                if self._command.takes_file:
                     yield _by_path(path)
                     continue
                 with open_input(path) as file, naming("read", name):
+                    self.may_never_end = not is_regular(file.fileno())
                     if tables := self.layout.tables:
                         documents = self._rows(tables, file, name, own_name)
                     else:
                         documents = self._texts(file, name, own_name)
                     yield from self._identified(documents, path)
             except SparkError as error:
-                yield _unread(name, Labels().add(file=own_name), str(error))
+                yield Document(name, "", Labels().add(own_name), failed("error", str(error), 2))
 
     def _identified(self, documents: Iterable[Document], path: str) -> Iterator[Document]:
         if is_pipe(path):
             for each in documents:
-                content = dumps([each.text or self._task, each.labels.columns])
+                content = dumps([each.text or self._question.task, each.labels.columns])
                 yield each._replace(identity=_hash(content), is_piped=True)
             return
-        identity = _identity_of_name(path)
-        yield from (each._replace(identity=identity) for each in documents)
-        if self.layout.tables or self.layout.each_line:
-            start = display_name(path) + (_ROW if self.layout.tables else _LINE)
-            self.whole_files.append((start, identity))
+        file = display_name(path), _identity_of_name(path)
+        for each in documents:
+            self.files.add(file)
+            yield each._replace(identity=file[1])
+        self.files.add(file)
 
     def _texts(self, file: BinaryIO, name: str, own_name: str | None) -> Iterator[Document]:
-        decoder, each_line = Decoder(self._encoding), self.layout.each_line
+        decoder, each_line = Decoder(self.layout.encoding), self.layout.each_line
         lines = lines_of(decoder.texts(chunks(file, name)))
         for number, text in enumerate(lines if each_line else ["".join(lines)], 1):
             text = newlines().decode(text, final=True)
-            own = f"{name}{_LINE}{number}" if each_line else name
+            own = f"{name}:{number}" if each_line else name
             labels = Labels().add(own_name, number if each_line else None)
             if (bad := text.find(BAD_BYTES)) >= 0:
-                advice = "; for a photo or a PDF, put {file} in --via" * (not each_line)
-                yield _unread(
-                    own, labels, decoder.why_bad(number + text.count("\n", 0, bad)) + advice
-                )
+                error = decoder.why_bad(number + text.count("\n", 0, bad))
+                error += "; for a photo or a PDF, put {file} in --via" * (not each_line)
+                yield Document(own, "", labels, failed("error", error, 2))
             elif text.strip() or not each_line:
-                yield Document(own, text.strip("\n"), labels, labels)
+                yield Document(own, text.strip("\n"), labels)
 
     def _rows(
         self, tables: Tables, file: BinaryIO, table: str, own_name: str | None
     ) -> Iterator[Document]:
         for number, row in enumerate(tables.rows(chunks(file, table), table, False), 1):
-            name, source = f"{table}{_ROW}{number}", row.as_source(own_name)
+            name = f"{table}, row {number}"
             texts = {field.name: _as_text(field.find(row.cells)[1]) for field in tables.fields}
-            is_one = len(texts) == 1
-            shown = [
-                text if is_one else f"{field}: {text}" for field, text in texts.items() if text
-            ]
-            if row.damage:
-                yield _damaged(name, source, row.why_damaged, number)
-            elif shown:
-                yield Document(
-                    name, "\n".join(shown), tables.columns.labels(row.cells), source, row=number
-                )
-            elif row.cells.keys() >= {"_row", "_error"}:  # It comes from an earlier run's rejects.
-                yield _damaged(name, source, "the row is still damaged", number)
+            named = (f"{field}: {text}" for field, text in texts.items() if text)
+            text = "\n".join(named if len(texts) > 1 else texts.values())
+            # A row of an earlier run's rejects may have only the text of a damaged one.
+            if row.damage or (not text and row.cells.keys() >= {"_row", "_error"}):
+                failure = failed("gap", row.why_damaged if row.damage else "it is still damaged")
+                yield Document(name, "", row.as_source(own_name), failure, number)
             else:
-                self.blank_rows += 1
+                yield Document(name, text, tables.header.labels_of(row.cells), row=number)
 
 
 def is_pipe(path: str) -> bool:
@@ -171,32 +190,9 @@ def _by_path(path: str) -> Document:
     with open_input(path, as_stored=True) as file:
         for chunk in chunks(file, name):
             content.update(chunk)
-    labels = Labels().add(name)
-    blank = Document(name, "", labels, labels, identity=_identity_of_name(path))
-    if not os.path.getsize(path):
-        return blank
-    return blank._replace(path=path, file_hash=content.hexdigest())
-
-
-def _parts(document: Document, size: int) -> Iterator[Document]:
-    texts = [document.text]
-    if len(document.text) > size:
-        from semantic_text_splitter import TextSplitter
-
-        # It cuts first where there are most line breaks, so each heading borrows some. Its
-        # MarkdownSplitter would cut a line at `**` or `<a@b>` sooner than at the line's end.
-        marked = re.sub(r"(?m)^(?=#{1,6} )", "\r\r\r", document.text.replace("\r", "\n"))
-        texts = [text.replace("\r", "") for text in TextSplitter(size).chunks(marked)] or texts
-    for number, text in enumerate(texts, 1):
-        labels, source = document.labels.of_part(number), document.source.of_part(number)
-        part = document._replace(text=text, labels=labels, source=source)
-        if len(texts) > 1:
-            part = part._replace(name=name_of_part(document.name, number), part=number)
-        yield part
-
-
-def name_of_part(name: str, number: int | None) -> str:
-    return name if number is None else f"{name}, part {number}"
+    blank = Document(name, "", Labels().add(name), identity=_identity_of_name(path))
+    is_empty = not os.path.getsize(path)
+    return blank if is_empty else blank._replace(path=path, file_hash=content.hexdigest())
 
 
 def _as_text(value: Any) -> str:
@@ -205,11 +201,3 @@ def _as_text(value: Any) -> str:
         return ""
     text = value if isinstance(value, str) else dumps(value).decode()
     return text.encode(errors="replace").decode().replace("\r\n", "\n").strip()
-
-
-def _unread(name: str, labels: Labels, error: str) -> Document:
-    return Document(name, "", labels, labels, failed("error", error, exit_code=2))
-
-
-def _damaged(name: str, source: Labels, error: str, row: int) -> Document:
-    return Document(name, "", source, source, failed("gap", error), row)

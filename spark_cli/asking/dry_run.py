@@ -9,29 +9,29 @@ from ..sinks.plain import say
 from ..sinks.stdout import Stdout
 from ..sinks.words import one_line, plural
 from .documents import BLANK, Documents
-from .history import History
 from .question import Question
 
 
 def print_prompts(
-    question: Question, documents: Documents, history: History | None, stdout: Stdout, quiet: bool
+    question: Question, documents: Documents, stdout: Stdout, quiet: bool
 ) -> set[int]:
     """Returns the exit codes of the documents."""
-    codes, asked, settled, characters, size_of_files = {0}, 0, 0, 0, 0
+    codes, asked, settled, blank_rows, characters, size_of_files = {0}, 0, 0, 0, 0, 0
     uses: Counter[str] = Counter()
     for document in documents:
         name = document.name
         if document.failure:
             codes.add(document.failure.exit_code)
             say(f"{one_line(name)}: error: {one_line(document.failure.why_failed)}\n")
-        elif history and history.recall(document):
-            settled += 1
+        elif document.is_blank and document.row:
+            blank_rows += 1
         elif document.is_blank:
             say(f"{one_line(name)}: warning: {BLANK}\n" * (not quiet))
+        elif documents.is_settled(document.digest(question)):
+            settled += 1
         else:
-            if documents.may_repeat_names:  # A batch needs each id to be unique.
-                uses[name] += 1
-                name += f" ({uses[name]})" * (uses[name] > 1)
+            uses[name] += 1  # A batch needs each id to be unique.
+            name += f" ({uses[name]})" * (uses[name] > 1)
             prompt = question.prompt(document.text)
             request = {"custom_id": name, "prompt": prompt}
             stdout.write([Record(request, dumps(request), request)])
@@ -42,6 +42,6 @@ def print_prompts(
     parts = [f"{plural(asked, documents.layout.noun)} to ask", plural(characters, "character")]
     parts += [f"{plural(size_of_files, 'byte')} in files"] * bool(size_of_files)
     parts += [f"{settled:,} settled in the log"] * bool(settled)
-    parts += [f"{plural(documents.blank_rows, 'blank row')} not asked"] * bool(documents.blank_rows)
+    parts += [f"{plural(blank_rows, 'blank row')} not asked"] * bool(blank_rows)
     say(f"spark: dry run: {', '.join(parts)}\n" * (not quiet))
     return codes

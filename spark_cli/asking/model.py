@@ -34,7 +34,7 @@ class Model:
             raise SparkError("spark ask needs POSIX process groups, which this system doesn't have")
         self.command = command
         self.stopping = threading.Event()
-        self._program = shutil.which(command.name)
+        self._program = shutil.which(command.program)
         self._timeout = timeout
         self._running: set[int] = set()
         self._starting = threading.Lock()
@@ -59,12 +59,15 @@ class Model:
             _end_group(child.pid)
             return CallFailure(f"{name} took longer than {self._timeout:g} s")
         if not code:
-            return None
+            ollama = self.command.ollama
+            fault = ollama and ollama.fault(stderr.decode(errors="replace"), bool(path))
+            return CallFailure(fault, fault, voids_reply=True) if fault else None
         how = f"was killed by signal {-code}" if code < 0 else f"exited with {code}"
-        text = _as_shown(stderr)[-_MOST_MESSAGE:]
+        text = _as_shown(stderr)
         # What comes before the error may be the model's reasoning, which can be about anything.
-        error = re.split(r"(?im)^(?=error\b)", text)[-1]
+        error = re.split(r"(?im)^(?=error\b)", text[-_MOST_MESSAGE:])[-1]
         error = error.replace(os.path.basename(path), "") if path else error
+        text = self.command.hide(text)[-_MOST_MESSAGE:]
         return CallFailure(f"{name} {how}{': ' * bool(text)}{one_line(text)}", error)
 
     def stop(self) -> None:
@@ -93,11 +96,11 @@ class Model:
     def _converse(
         self, child: "subprocess.Popen[bytes]", prompt: bytes, take: Callable[[bytes], None]
     ) -> bytes | None:
-        """Returns the end of the command's stderr, or None if its time ran out."""
+        """Returns both ends of the command's stderr, or None if its time ran out."""
         assert child.stdin and child.stdout and child.stderr
         stdin, stdout, stderr = (p.fileno() for p in (child.stdin, child.stdout, child.stderr))
         deadline = None if self._timeout is None else time.monotonic() + self._timeout
-        waiting, unsent, message = select.poll(), memoryview(prompt), b""
+        waiting, unsent, message = select.poll(), memoryview(prompt), bytearray()
         waiting.register(stdin, select.POLLOUT)
         for descriptor in (open_outputs := {stdout, stderr}):
             waiting.register(descriptor, select.POLLIN)
@@ -129,7 +132,8 @@ class Model:
                     if deadline and time.monotonic() > deadline:
                         return None
                 else:
-                    message = (message + data)[-_MOST_STDERR:]
+                    message += data
+                    del message[_MOST_STDERR:-_MOST_STDERR]
             silence = _SECONDS_OF_SILENCE if stdout in open_outputs else 0.1
             if left_at is not None and time.monotonic() - left_at >= silence:
                 break
@@ -138,7 +142,7 @@ class Model:
             child.wait(deadline and max(0, deadline - time.monotonic()))
         except subprocess.TimeoutExpired:
             return None
-        return message
+        return bytes(message)
 
 
 def most_jobs() -> tuple[int, str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from copy import copy
+from functools import cache
 
 from ..errors import SparkError
 from ..events import Problem
@@ -33,6 +34,15 @@ class Question:
         self._form = Form(self.schema.shape)
         self._after_text = f"{task}\n{self._how_to_reply(has_text=True)}\n"
         self._alone = f"{task}\n{self._how_to_reply(has_text=False)}\n"
+        self.fingerprint = cache(self._fingerprint)
+
+    def _fingerprint(self, is_of_rows: bool) -> bytes:
+        """For digests. What a later release adds must leave it as it was while that isn't used."""
+        options = self.options
+        asked = [self.task, self.schema.as_given, options.validated]
+        asked += ["one"] * options.one + ["row"] * is_of_rows
+        asked += [{"verbatim": list(map(list, self.verbatim))}] * bool(self.verbatim)
+        return dumps(asked + ["unique"] * options.unique + ["as is"] * (not options.repair))
 
     def prompt(self, text: str) -> str:
         """The text comes first: a small model that reads it last tends to go on writing it."""

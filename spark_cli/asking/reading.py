@@ -22,6 +22,8 @@ class CallFailure(NamedTuple):
     error: str
     message: str | None = None
     """What the command itself said, which may tell of a limit. None if its time ran out."""
+    voids_reply: bool = False
+    """The model didn't get the whole document, so even its good records don't count."""
 
 
 class Attempt(NamedTuple):
@@ -43,6 +45,14 @@ class Attempt(NamedTuple):
         """Those that the error doesn't repeat."""
         error = self.end.main_problem if self.end.exit_code else None
         return [p.reason for p in self.problems if p.kind == "warning" and p is not error]
+
+    def with_texts(self, change: Callable[[str], str]) -> "Attempt":
+        """Change all that quotes the command, but for the records."""
+        self.end.error = self.end.error and change(self.end.error)
+        for each in filter(None, [*self.problems, self.end.main_problem]):
+            each.reason, each.text = change(each.reason), change(each.text)
+            each.errors = each.errors and list(map(change, each.errors))
+        return self._replace(reply=change(self.reply))
 
 
 class Reading:

@@ -1,81 +1,68 @@
-"""The loop: asks about documents in a thread pool, and writes their records in order."""
+"""The loop: asks about documents in a thread pool, and hands on what became of them in order."""
 
+import re
 import threading
 import time
-from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
+from ..core.verdict import failed
 from ..errors import SparkError
-from ..events import Counts, End, Event, Problem, Record, Start, unique_turn_name
+from ..events import Counts, End, Problem, Record, Start, unique_turn_name
 from ..jsonio import dumps
 from ..labels import Labels
-from ..sinks.log import Log
+from ..sinks import interrupts
+from ..sinks.tally import cause_of
 from .attempts import Attempts
-from .documents import BLANK, Document
-from .history import Digests, History
+from .documents import BLANK, Document, Documents
+from .history import History
 from .limits import PATIENCE, Patience
 from .model import Model, Stopped
 from .question import Question
 from .reading import Attempt
-from .report import Outcome, Report
+from .report import Report, Settled
 
 _MOST_AHEAD = 256
 """How many documents may be settled while an earlier one is still open."""
-_FAILURES_AT_START = 3
-_FAILURES_LATER = 10
+_FEW_FAILURES, _MANY_FAILURES = 3, 10
 _SECONDS_TO_COUNT = 2
 """For how long a run that has given up still counts what comes through a pipe."""
 
 
 class Run:
     def __init__(
-        self,
-        question: Question,
-        tries: int,
-        model: Model,
-        digests: Digests,
-        report: Report,
-        log: Log | None,
-        history: History | None,
+        self, question: Question, tries: int, model: Model, report: Report, history: History | None
     ) -> None:
         self._question = question
         self._tries = tries
         self._model = model
-        self._digests = digests
         self._report = report
-        self._log = log
         self._history = history
         self._patience = Patience()
         self._lock = threading.Lock()
-        self._settled: dict[int, Outcome | None] = {}
+        self._settled: dict[int, Settled] = {}
         self._next = 0
         self._room = threading.Semaphore(0)
-        self._may_go_on = threading.Event()
-        """Until a call has worked, the next document waits for this."""
         self._closed = threading.Event()
         """No further call starts."""
         self._closed_at = 0.0
-        self._failures_in_a_row = 0
-        self._has_worked = False
+        self._causes: list[str] = []
+        """Those of the latest failures in a row."""
+        self._has_worked = self._has_answered = False
         self._error: BaseException | None = None
 
-    def ask_all(self, documents: Iterable[Document], jobs: int) -> None:
-        places = _MOST_AHEAD + jobs
-        self._room.release(places)
-        with ThreadPoolExecutor(jobs) as pool:
+    def ask_all(self, documents: Documents, jobs: int) -> None:
+        """Once the run is closed, the other documents still go through, as never asked."""
+        self._room.release(_MOST_AHEAD + jobs)
+        with interrupts.deferred(self._stop), ThreadPoolExecutor(jobs) as pool:
             try:
                 for number, document in enumerate(documents):
-                    if self._error:
-                        break
-                    if document.is_piped and self._has_counted_enough():
+                    self._room.acquire()
+                    if self._error or self._has_read_enough(documents):
                         self._report.has_unread_input = True
                         break
-                    self._room.acquire()
                     self._submit(pool, number, document)
-                # Wait here, since a join that Ctrl-C cuts short takes its thread for ended.
-                while places and not self._error:
-                    places -= self._room.acquire()
             except BaseException:
+                self._report.has_unread_input = True
                 self._stop()  # The open documents give way, and let the settled ones out.
                 raise
         if self._error:
@@ -83,127 +70,122 @@ class Run:
         self._report.is_complete = True
 
     def _submit(self, pool: ThreadPoolExecutor, number: int, document: Document) -> None:
-        # Several first runs of `llm` at once can corrupt its database.
-        if is_alone := not self._has_worked:
-            self._may_go_on.clear()
         try:
-            pool.submit(self._work, number, document)
+            work = pool.submit(self._work, number, document)
         except RuntimeError as error:
             raise SparkError(f"{error}; lower --jobs, or raise the limit with ulimit") from None
-        if is_alone and not self._has_worked:
-            self._may_go_on.wait()
+        if not self._has_worked:  # Several first runs of `llm` at once can corrupt its database.
+            work.result()
 
-    def _has_counted_enough(self) -> bool:
-        """A pipe may never end. With a history, it may still have settled documents to print."""
-        if self._history and self._history.has_settled:
+    def _has_read_enough(self, documents: Documents) -> bool:
+        if self._model.stopping.is_set():
+            return documents.may_never_end or not self._report.needs_every_document
+        if self._history and self._history.has_settled:  # There may be more of those to print.
             return False
-        return self._closed.is_set() and time.monotonic() - self._closed_at > _SECONDS_TO_COUNT
+        is_late = self._closed.is_set() and time.monotonic() - self._closed_at > _SECONDS_TO_COUNT
+        return is_late and documents.may_never_end
 
     def _work(self, number: int, document: Document) -> None:
         try:
-            try:
-                outcome = self._settle(document)
-            except Stopped:
-                outcome = None
+            settled = self._settle(document)
             with self._lock:
-                self._settled[number] = outcome
+                self._settled[number] = settled
                 while self._next in self._settled and not self._error:
-                    if outcome := self._settled.pop(self._next):
-                        self._report.write(outcome)
+                    if not self._report.write(self._settled.pop(self._next)):
+                        self._stop()
                     self._next += 1
                     self._room.release()
         except BaseException as error:  # `ask_all` raises it again, in the main thread.
             self._error = self._error or error
             self._stop()
             self._room.release()
-        finally:
-            if not self._has_worked:
-                self._may_go_on.set()
 
-    def _settle(self, document: Document) -> Outcome:
-        recalled = (
-            self._history.recall(document) if self._history and not document.failure else None
-        )
-        via = recalled.via if recalled else self._model.command.hash
+    def _settle(self, document: Document) -> Settled:
+        digest, via, reply = document.digest(self._question), None, None
         if document.failure:
-            attempt = Attempt([], [], document.failure)
-        elif recalled:
-            attempt = recalled.attempt
+            attempt, digest = Attempt([], [], document.failure), ""
         elif document.is_blank:
-            end = End("completed", None, Counts(warnings=1))
-            attempt = Attempt([], [Problem("warning", 1, BLANK)], end)
+            warnings = [Problem("warning", 1, BLANK)] * (document.row is None)
+            end = End("completed", None, Counts(warnings=len(warnings)))
+            attempt, digest = Attempt([], warnings, end), ""
+        elif self._history and (recalled := self._history.recall(document, digest)):
+            attempt, via = recalled
         elif asked := self._ask(document):
-            attempt = asked
+            attempt, via, reply = asked, self._model.command.hash, asked.reply
         else:
-            return Outcome(document, None, [])
+            end = failed("error", "never asked, since the run stopped early")
+            attempt, digest = Attempt([], [], end), ""
         start = Start(
-            unique_turn_name() if self._log else document.name,
+            unique_turn_name() if self._history else document.name,
             "raw",
             document=document.name,
-            digest=self._digests.of(document),
+            digest=digest,
             row=document.row,
             identity=document.identity,
             part=document.part,
             via=via,
             warnings=attempt.warnings or None,
         )
+        labels, records = document.labels, attempt.records
         if document.row is not None:
-            start.answers = [record.data for record in attempt.records]
-            records = map(document.labels.put_on, start.answers)
-            attempt = attempt._replace(
-                records=[Record(each, dumps(each), each) for each in records]
-            )
-        events: list[Event] = [start, *attempt.records, *attempt.problems, attempt.end]
-        if self._log and not (document.failure or (recalled and recalled.is_latest)):
-            with self._lock:
-                self._log.append(events)  # At once, since its turn to be printed may never come.
-        is_of_another = via not in (None, self._model.command.hash)
-        return Outcome(document, attempt, events, bool(recalled), is_of_another)
+            start.answers = [record.data for record in records]
+            rows = map(labels.put_on, start.answers)
+            records = [Record(row, dumps(row), row) for row in rows]
+        if self._history and reply is not None:
+            with self._lock:  # At once, since its turn to be printed may never come.
+                self._history.keep(document.key, start, records, attempt.end, is_paid=True)
+        return Settled(labels, labels, records, attempt.end, reply, document, start, attempt)
 
     def _ask(self, document: Document) -> Attempt | None:
-        """None if the run gave up before the document's first call."""
+        """None if the run stopped before the document's first call, or during a call."""
         # A row's columns go on later, so that a log can keep them apart.
         labels = document.labels if document.row is None else Labels()
         attempts = Attempts(self._question, document.text, self._tries, self._patience, labels)
+        command = self._model.command
         while not attempts.is_over and self._may_call(attempts):
             reading = attempts.begin()
-            failure = self._model.ask(attempts.prompt, document.path, reading.feed)
+            try:
+                failure = self._model.ask(attempts.prompt, document.path, reading.feed)
+            except Stopped:
+                return None
+            if failure and failure.voids_reply:
+                reading = attempts.begin()
             resume_at, attempt = self._patience.resume_at, reading.finish(failure)
             attempts.take(attempt)
-            if attempt.has_worked and not self._has_worked:
-                self._has_worked = True
-                self._may_go_on.set()
+            attempts.is_over |= bool(command.refusal(attempt.reply))  # A retry would quote it.
+            self._has_worked |= attempt.has_worked
             if attempt.limit == "busy" and resume_at < time.monotonic() and not attempts.is_over:
+                error = command.hide(attempt.end.why_failed)
                 with self._lock:
-                    self._report.tell_of_wait(attempts.seconds_to_wait, attempt.end.why_failed)
+                    self._report.tell_of_wait(attempts.seconds_to_wait, error)
         if not attempts.last:
             return None
-        result = attempts.result()
+        result = attempts.result().with_texts(command.hide)
         with self._lock:
-            self._watch_command(document, result, attempts.last.end.why_failed)
+            self._watch(document, result, command.hide(attempts.last.end.why_failed))
         return result
 
     def _may_call(self, attempts: Attempts) -> bool:
         while (seconds := attempts.seconds_to_wait) and not self._closed.wait(seconds):
             pass  # Another job may have lengthened the wait.
-        if self._model.stopping.is_set():
-            raise Stopped
         return not self._closed.is_set()
 
-    def _watch_command(self, document: Document, result: Attempt, error: str) -> None:
-        """A document that is too long, or failed before, may be the cause, so it doesn't count."""
-        if not result.call_failed:
-            self._failures_in_a_row = 0
-        elif not (result.limit or (self._history and self._history.has_failed(document))):
-            self._failures_in_a_row += 1
+    def _watch(self, document: Document, result: Attempt, error: str) -> None:
+        """Give up if the fault seems to be the command's, and not that of some documents."""
+        has_answer = self._has_answered or result.records or not result.end.exit_code
         if result.limit == "quota":
             self._give_up(f"the quota is spent: {error}")
         elif result.limit == "busy":
             self._give_up(f"the model stays busy for over {PATIENCE // 60} minutes: {error}")
-        elif self._failures_in_a_row >= (
-            _FAILURES_LATER if self._has_worked else _FAILURES_AT_START
-        ):
-            self._give_up(f"the model command keeps failing: {error}")
+        elif result.has_worked and has_answer:
+            self._has_answered, self._causes = True, []
+        elif not (result.limit or (self._history and self._history.has_failed(document))):
+            cause = cause_of(result.end)
+            self._causes = [*self._causes, cause] if cause in self._causes else [cause]
+            seems_to_work = self._has_answered or re.search(r"[{\[]", result.reply)
+            if len(self._causes) >= (_MANY_FAILURES if seems_to_work else _FEW_FAILURES):
+                printed = f"; it printed: {result.reply[:300]}" * bool(result.reply.strip())
+                self._give_up(f"the model command keeps failing: {error}{printed}")
 
     def _give_up(self, why: str) -> None:
         """The calls that are under way are paid for, so they may finish."""

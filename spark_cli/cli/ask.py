@@ -10,6 +10,7 @@ from ..decoding import check_encoding
 from ..errors import SparkError
 from ..labels import Labels
 from ..options import Flags
+from ..sinks import interrupts
 from ..sinks.header import Header
 from ..sinks.plain import say
 from ..sinks.stdout import Stdout
@@ -37,7 +38,7 @@ def ask(
         Option(
             metavar="COMMAND",
             help="The model: it reads a prompt on stdin. {schema} becomes the reply's JSON Schema, "
-            "and {file} the document's path. Default: SPARK_VIA, or else llm.",
+            "and {file} the document's path. Default: SPARK_VIA, or else llm --json --no-log.",
         ),
     ] = None,
     each_line: Annotated[
@@ -81,14 +82,14 @@ def ask(
     from ..asking.command import Command
     from ..asking.documents import Documents, Layout, is_pipe
     from ..asking.form import schema_of_reply
-    from ..asking.history import Digests, History
+    from ..asking.history import History
     from ..asking.model import Model
     from ..asking.question import Question
     from ..asking.report import Report
     from ..asking.run import Run
     from ..sinks.log import Log
+    from ..sinks.placement import Placement
     from ..sinks.rejects import Rejects
-    from ..tables.columns import Columns
     from ..tables.reader import Tables
 
     options, paths = flags.as_options(given), files or []
@@ -98,50 +99,54 @@ def ask(
         raise SparkError("--each-line doesn't go with --field: each row is a document already")
     check_encoding(encoding)
     refuse_overlap(paths or ["-"], options.get("schema"), log=log, rejects=rejects)
-    command = Command(via if via is not None else os.environ.get("SPARK_VIA") or "llm")
+    command = Command(via if via is not None else os.environ.get("SPARK_VIA") or None)
     if command.takes_file:
         _check_files(paths, field=field, each_line=each_line, split=split, verbatim=verbatim)
     checked = [clean(name) for name in verbatim or ()]
     question = Question(clean(task), checked, Flags(extract=True, **options), command.takes_schema)
     if command.takes_schema:
         command.set_schema(schema_of_reply(question.schema.document, question.options.one))
-    command.refuse_code_in_script(paths)
-    digests = Digests(question, is_table=bool(field))
 
     def read_documents(header: Header) -> Documents:
         names = [clean(name) for name in field or ()]
-        tables = Tables(names, encoding, Columns(header), len(paths) or 1) if names else None
-        layout = Layout(each_line, tables, command.takes_file, split)
-        return Documents(paths, layout, encoding, question.task)
+        tables = Tables(names, encoding, header, len(paths) or 1) if names else None
+        documents = Documents(paths, Layout(each_line, tables, split, encoding), question, command)
+        if history:
+            documents.is_settled = history.is_settled
+        return documents
 
     has_files = not field and any(path != "-" for path in paths)
     labels = Labels().add("" if has_files else None, 0 if each_line else None)
     labels = labels.of_part(0) if split else labels
     header = Header(question.schema.fields, labels, question.options.aliases)
-    documents = read_documents(header)
     with ExitStack() as stack:
-        stdout = Stdout("records" if dry_run else output, header)
-        logbook = history = None
+        stdout, history = Stdout("records" if dry_run else output, header), None
         if log is not None and (not dry_run or os.path.isfile(log)):
             logbook = stack.enter_context(Log(log))
-            if os.path.getsize(log):  # A history notes each document, which takes memory.
-                history = History(logbook, question, digests, torn_line_reporter(log, quiet))
+            history = History(logbook, command.hash, torn_line_reporter(log, quiet))
+        documents = read_documents(header)
         if dry_run:
             from ..asking.dry_run import print_prompts
 
-            return exit_code_of(print_prompts(question, documents, history, stdout, quiet))
+            return exit_code_of(print_prompts(question, documents, stdout, quiet), stdout)
         expected = None if field or each_line or split else len(paths) or 1
         if not (expected or quiet) and paths and not any(map(is_pipe, paths)):
-            expected = sum(1 for _ in read_documents(Header()))
+            expected = sum(not (each.row and each.is_blank) for each in read_documents(Header()))
         model, jobs = Model(command, timeout), _within_limits(min(jobs, expected or jobs), quiet)
+        stack.enter_context(interrupts.deferred())
         rejected = None if rejects is None else stack.enter_context(closing(Rejects(rejects)))
         view = open_view(output, quiet, stdout)
-        report = Report(stdout, view, rejected, documents, expected, quiet)
-        with finishing(stdout, view, report.finish):
-            Run(question, tries, model, digests, report, logbook, history).ask_all(documents, jobs)
-            if history and not report.gave_up:
-                history.retire(documents.whole_files)
-    return exit_code_of(report.codes) or int(stdout.has_cut)
+        placement = Placement(stdout, rejected, bool(field) and question.options.one, view.note)
+        report = Report(stdout, view, placement, history, documents, expected, quiet)
+        with finishing(stdout, view, report.sum_up):
+            try:
+                Run(question, tries, model, report, history).ask_all(documents, jobs)
+            finally:
+                if history and (report.is_complete or report.codes):
+                    history.finish(documents.files, header.names())
+            if rejected:
+                rejected.has_reached_end = not report.has_unread_input
+    return exit_code_of({0, *report.codes}, stdout, has_rows=True)
 
 
 def _check_files(paths: list[str], **needing_text: object) -> None:

@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from ..errors import SparkError
-from ..events import Event, Record, Start
-from ..jsonio import loads
+from ..events import Event, Placeholder, Record, Start
+from ..jsonio import loads, loads_spelled
 from ..labels import TURN
 from ..sinks.files import display_name, naming, open_input
+from ..sinks.header import Header
 from ..sinks.plain import say
 from ..sinks.stdout import OutputFormat, Stdout
 from ..sinks.words import error_line
 from . import flags
 from .overlap import refuse_overlap
-from .shared import clean, torn_line_reporter
+from .shared import clean, exit_code_of, torn_line_reporter
 
 if TYPE_CHECKING:
     from ..core.records.current import Current
@@ -58,12 +59,14 @@ def current(
     if turn is not None and not any(view):
         say(error_line(f"warning: no record has the turn {turn}") + "\n")
     output = "table" if table else output
-    stdout, events = Stdout(output), _events(view, output, with_turn)
+    header = Header(view.columns)
+    header.is_complete = False  # Other runs may have had other columns.
+    stdout, events = Stdout(output, header), _events(view, output, with_turn)
     with suppress(BrokenPipeError):
         while batch := list(islice(events, 1000)):
             stdout.write(batch)
         stdout.finish()
-    return code or int(stdout.has_cut)
+    return exit_code_of({code}, stdout)
 
 
 def _events(view: "Current", output: OutputFormat, with_turn: bool) -> Iterator[Event]:
@@ -77,4 +80,8 @@ def _events(view: "Current", output: OutputFormat, with_turn: bool) -> Iterator[
             json = with_field(json, TURN, version.turn)
         if output == "table":
             yield Start("", "vocabulary" if version.id_prefix == "" else "raw")
-        yield Record(data := loads(json) if output in ("csv", "xlsx") else {}, json, data)
+        data = loads_spelled(json) if output in ("csv", "xlsx") else {}
+        if version.error_fields is None:
+            yield Record(data, json, data)
+        else:
+            yield Placeholder(data, json, data, error_fields=version.error_fields)

@@ -13,13 +13,14 @@ from ..labels import Labels
 from ..options import Flags
 from ..parser import Parser
 from ..signals import Signal
+from ..sinks import interrupts
 from ..sinks.header import Header
 from ..sinks.stdout import Stdout
 from ..sinks.views import open_view
 from . import flags
 from .overlap import refuse_overlap
 from .run import ReplyReader, Run, Store
-from .shared import torn_line_reporter
+from .shared import exit_code_of, torn_line_reporter
 
 _NOT_FOR_ROWS = {
     "partial": "a row's reply is already whole",
@@ -105,13 +106,12 @@ def _read_replies(
     if checked.partial and output == "records":
         output = "events"
     own = Labels().add(file="" if with_filename else None, turn="" if checked.with_turn else None)
-    header = Header(parser.fields, own, checked.aliases)
+    header = Header(parser.fields, own, checked.aliases, bool(checked.key))
     stdout = Stdout(output, header)
     if fields:
-        from ..tables.columns import Columns
         from ..tables.reader import Tables
 
-        tables = Tables(fields, checked.encoding, Columns(header, bool(checked.key)), len(paths))
+        tables = Tables(fields, checked.encoding, header, len(paths))
     with ExitStack() as files_written:
         stores: list[Store] = []
         listeners: list[Callable[[Signal], None]] = []
@@ -147,21 +147,24 @@ def _read_replies(
         writes_files = bool(stores or listeners or rejected)
         run = Run(stdout, open_view(output, quiet, stdout), stores, rejected, writes_files)
         if fields:
+            from ..sinks.placement import Placement
             from .rows import RowReader
 
-            read = RowReader(
+            reader = RowReader(
                 run,
                 checked,
                 tables,
-                rejected,
+                Placement(stdout, rejected, checked.one, run.view.note),
                 chunk_size=chunk_size,
                 wants_events=output in ("events", "sse"),
                 is_logged=log is not None,
-                quiet=quiet,
-            ).read
+            )
+            with interrupts.deferred():
+                run.read_files(paths, with_filename, reader.read)
         else:
             read = ReplyReader(run, parser, chunk_size, failed_turns).read
-        return run.read_files(paths, with_filename, read) or int(stdout.has_cut)
+            run.read_files(paths, with_filename, read)
+    return exit_code_of(run.codes, stdout, has_rows=bool(fields))
 
 
 def _tell(listeners: list[Callable[[Signal], None]], signal: Signal) -> None:

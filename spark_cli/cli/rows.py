@@ -3,20 +3,23 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..core.verdict import failed
+from ..core.verdict import Failure, failed, judge
 from ..events import Counts, End, Event, Record, Start, unique_turn_name
 from ..extractor import read_whole
-from ..jsonio import dumps
+from ..jsonio import container_in, dumps
 from ..labels import Labels
 from ..one_value import read_one_value
 from ..options import Options
 from ..parser import Parser
-from ..sinks.rejects import Rejects
+from ..sinks import interrupts
+from ..sinks.files import STDOUT, is_regular
+from ..sinks.placement import Outcome, Placement
 from ..sinks.turns import Turns
-from ..tables.columns import Clashes
 from ..tables.reader import EmptyTable, Tables
-from ..tables.row import Row, without
+from ..tables.row import Path, Row, without
 from .run import Input, Run
+
+_NEVER_READ = failed("error", "never read, since the run was interrupted")
 
 
 class RowReader:
@@ -25,34 +28,43 @@ class RowReader:
         run: Run,
         options: Options,
         tables: Tables,
-        rejects: Rejects | None,
+        placement: Placement,
         *,
         chunk_size: int | None,
         wants_events: bool,
         is_logged: bool,
-        quiet: bool,
     ) -> None:
         self._run = run
         self._options = options
         self._tables = tables
         self._field = tables.fields[0]
-        self._rejects = rejects
+        self._placement = placement
+        self._is_row_by_row = bool(placement.rejects) and not is_regular(STDOUT)
+        """The rejects need to know which rows a pipe has taken."""
         self._chunk_size = chunk_size
         self._is_in_full = wants_events or bool(chunk_size)
         """No reply takes the fast path, which has no prose or line numbers."""
         self._is_logged = is_logged
-        self._clashes = Clashes(run.view.note, quiet)
         self._events: list[Event] = []
         self._turns = self._position = 0
 
     def read(self, source: Input) -> None:
         self._run.turns, self._position = Turns(is_table=True), 0
+        rejects = self._placement.rejects
         try:
             rows = self._tables.rows(self._flushing(source.chunks), source.name, True)
             for number, row in enumerate(rows, 1):
-                if not row.is_empty:
+                if row.is_empty and not self._placement.keeps_places:
+                    continue
+                if not interrupts.has_come():
                     self._read_row(row, number, source)
+                elif rejects:
+                    rejects.write(row.as_source(source.file), _NEVER_READ)
+                else:
+                    raise KeyboardInterrupt
         except EmptyTable as error:
+            if rejects:
+                rejects.write(Labels().add(file=source.file), failed("empty", str(error), 2))
             self._run.turns = Turns()
             self._run.deliver(
                 [Start("1", self._options.mode), failed("empty", str(error))], 0, Counts()
@@ -79,40 +91,48 @@ class RowReader:
         self._turns += 1
         turn = unique_turn_name() if self._is_logged else str(self._turns)
         path, reply = self._field.find(row.cells)
-        labels = self._tables.columns.labels(without(row.cells, path))
-        if source.label is not None:
-            labels.add(file=source.label)
-        self._events.append(Start(turn, self._options.mode, row=number, line=row.line))
-        records: list[Record] = []
+        labels = self._tables.header.labels_of(without(row.cells, path))
+        if source.label is not None or self._options.with_turn:
+            labels.add(file=source.label, turn=turn if self._options.with_turn else None)
+        events: list[Event] = []
         if row.damage:
-            end = failed("gap", row.why_damaged)
+            labels, end = row.as_source(source.file), failed("gap", row.why_damaged)
+        elif row.is_empty:
+            end = End("completed", None, Counts())
         elif reply is None or (isinstance(reply, str) and (not reply or reply.isspace())):
             lack = "is missing" if not path else "is null" if reply is None else "is blank"
             end = failed("empty", f"the field {self._field.name} {lack}")
         else:
-            records, end = self._read_reply(reply, labels, turn, row.size)
-        end.is_last = False
-        self._events.append(end)
-        self._clashes.note(labels, records)
-        if end.exit_code and self._rejects:
-            self._rejects.write(row.as_source(source.file), end.why_failed)
+            events, end = self._read_reply(reply, labels, turn, row.size)
+            if len(path) > 1 and (stops := _stops_along(row.cells, path)):
+                end = judge(end.counts, 0, stops, False, None)
+        records = [event for event in events if type(event) is Record]
+        outcome = Outcome(row.as_source(source.file), labels, records, end, None)
+        self._placement.place([outcome])
+        if outcome.records is not records:
+            events = [*(event for event in events if type(event) is not Record), *outcome.records]
+        outcome.end.is_last = False
+        start = Start(turn, self._options.mode, row=number, line=row.line)
+        self._events += (start, *events, outcome.end)
+        if self._is_row_by_row:
+            self._flush()
 
     def _read_reply(
         self, reply: Any, labels: Labels, turn: str, size: int | None
-    ) -> tuple[list[Record], End]:
+    ) -> tuple[list[Event], End]:
+        """The events between the row's start and its end, and the end."""
         options = self._options
         if not isinstance(reply, str):
-            if further := _step_to_reply(reply):
+            is_body = isinstance(reply, dict) and options.envelope_name(reply)
+            if not is_body and (further := _step_to_reply(reply)):
                 name = self._field.name
                 error = f"the field {name} holds more than a reply; try --field {name}.{further}"
                 return [], failed("error", error)
-            is_body = isinstance(reply, dict) and options.envelope_name(reply)
             reply = reply if is_body else dumps(reply).decode()
         may_be_quick = isinstance(reply, str) and not (self._is_in_full or labels.own)
         if may_be_quick and (found := read_one_value(reply, options)):
             rows = map(labels.put_on, found[0])
-            self._events += (records := [Record(row, dumps(row, size), row) for row in rows])
-            return records, found[2]
+            return [Record(row, dumps(row, size), row) for row in rows], found[2]
         labels.size = size
         parser = Parser.with_options(options)
         parser.label(labels)
@@ -120,11 +140,23 @@ class RowReader:
         if (step := self._chunk_size) and isinstance(reply, str):
             reply = [reply[start : start + step] for start in range(0, len(reply), step)]
         events = read_whole(parser, reply)
-        self._events += [event for event in events if not isinstance(event, Start | End)]
         ends = [event for event in events if isinstance(event, End)]
         end = max(ends, key=lambda each: each.exit_code)
         end.counts = sum((each.counts for each in ends[1:]), ends[0].counts)
-        return [event for event in events if isinstance(event, Record)], end
+        return [event for event in events if not isinstance(event, Start | End)], end
+
+
+def _stops_along(value: Any, path: Path) -> list[Failure]:
+    """A path into a provider's body must not hide that a limit or a filter stopped the reply."""
+    from ..sources.formats.endings import endings_in
+
+    for step in path:
+        value = container_in(value) if isinstance(value, str) else value
+        for ending in endings_in(value) if isinstance(value, dict) else ():
+            if ending.cause in ("length", "refusal"):
+                return [Failure(ending.cause, ending.text)]
+        value = value[step]
+    return []
 
 
 def _step_to_reply(value: Any) -> str | None:

@@ -1,18 +1,20 @@
 """The read loop: parse, then write to the log, stdout and stderr, in that order."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from ..core.verdict import failed
 from ..errors import SparkError
 from ..events import Counts, End, Event
 from ..labels import Labels
 from ..parser import Parser
+from ..sinks import interrupts
 from ..sinks.files import WriteError, chunks, display_name, open_input, size_of
 from ..sinks.stdout import Stdout
 from ..sinks.turns import Turns
 from ..sinks.views import View, finishing
 from ..sinks.words import error_line
-from .shared import exit_code_of
 
 if TYPE_CHECKING:
     from ..sinks.rejects import FailedTurns, Rejects
@@ -52,23 +54,24 @@ class Run:
         self._stores = stores
         self._rejects = rejects
         self._writes_files = writes_files
-        self._has_reader = self._is_last_input = True
+        self._is_last_input = True
 
     def read_files(
         self, paths: list[str], with_filename: bool, read: Callable[[Input], None]
-    ) -> int:
-        """Read each file, whatever became of the one before, and return the exit code."""
+    ) -> None:
+        """Read each file, whatever became of the one before."""
         with finishing(self._stdout, self.view):
             for number, path in enumerate(paths, 1):
                 self._is_last_input, self.turns = number == len(paths), Turns()
                 self._read_file(path, with_filename, read)
-        return exit_code_of(self.codes)
+            if self._rejects:
+                self._rejects.has_reached_end = True
 
     def deliver(self, events: list[Event], position: int, open_counts: Counts) -> None:
         """`open_counts` are those of the turn that has not yet ended."""
         for store in self._stores:
             store.append(events)
-        if not self._has_reader:
+        if self._stdout.error:
             return
         view, turns = self.view, self.turns
         batches = [[event] for event in events] if view.is_shared and events else [events]
@@ -84,14 +87,17 @@ class Run:
         except BrokenPipeError:
             if not self._writes_files:
                 raise
-            self._has_reader = False
+        except WriteError:
+            if not self._stdout.on_delivery:  # Or else the rejects are to get the other rows.
+                raise
         else:
             self.codes.update([event.exit_code for event in events if type(event) is End])
 
     def sum_up(self) -> None:
         """End an input whose turns can't tell which of them is the last."""
-        if self._has_reader:
+        with suppress(BrokenPipeError, WriteError):  # `Stdout.error` keeps it for the run's end.
             self._finish_stdout()
+        if not (self._stdout.error or interrupts.has_come()):
             self.view.show([total := self.turns.total()], total.counts, 0)
 
     def _finish_stdout(self) -> None:
@@ -112,7 +118,7 @@ class Run:
             self.view.note(error_line(error, name))
             self.codes.add(2)
             if self._rejects:
-                self._rejects.write(Labels().add(file=own_name), str(error))
+                self._rejects.write(Labels().add(file=own_name), failed("error", str(error), 2))
 
 
 class ReplyReader:
@@ -123,11 +129,11 @@ class ReplyReader:
         run: Run,
         parser: Parser,
         chunk_size: int | None,
-        failed: "FailedTurns | None",
+        failed_turns: "FailedTurns | None",
     ) -> None:
         self._run, self._parser = run, parser
         self._chunk_size = chunk_size
-        self._failed = failed
+        self._failed = failed_turns
         self._position = 0
 
     def read(self, source: Input) -> None:

@@ -5,7 +5,11 @@ from collections.abc import Callable
 from typing import overload
 
 from ..sinks.plain import say
+from ..sinks.stdout import Stdout
 from ..sinks.words import MOST_PROBLEMS, one_line
+
+_CLOSED_PIPE = 141
+"""What a shell reports for a program that SIGPIPE has ended."""
 
 
 @overload
@@ -17,9 +21,14 @@ def clean(argument: str | None) -> str | None:
     return None if argument is None else os.fsencode(argument).decode(errors="replace")
 
 
-def exit_code_of(codes: set[int]) -> int:
-    """That of a run over several inputs. One that couldn't be read outweighs any reply."""
-    return 2 if 2 in codes else max(codes)
+def exit_code_of(codes: set[int], stdout: Stdout, has_rows: bool = False) -> int:
+    """That of a run over several inputs. One that couldn't be read outweighs any reply.
+
+    `has_rows`: each row or document is due in the output, so a reader that leaves is a failure.
+    """
+    if has_rows and stdout.error:
+        return _CLOSED_PIPE
+    return 2 if 2 in codes else max(*codes, int(stdout.has_cut))
 
 
 def torn_line_reporter(name: str, quiet: bool = False) -> Callable[[int, bytes], None]:

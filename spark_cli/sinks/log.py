@@ -98,8 +98,8 @@ class Log:
         with naming("read", self._name):
             return os.pread(self._file, end - start, start)
 
-    def append(self, events: Event | Iterable[Event]) -> None:
-        """Log the starts, records and ends among these."""
+    def append(self, events: Event | Iterable[Event], sync: bool = True) -> None:
+        """Log the starts, records and ends among these. With `sync`, an end goes to the disk."""
         events = [events] if isinstance(events, Event) else list(events)
         lines = []
         for event in events:
@@ -115,7 +115,7 @@ class Log:
             with self._appending():
                 start = b"\n" if self._is_torn() else b""
                 write_all(self._file, start + b"\n".join(lines) + b"\n")
-            if self._is_regular and isinstance(events[-1], End):
+            if sync and self._is_regular and isinstance(events[-1], End):
                 os.fsync(self._file)
 
     def close(self) -> None:

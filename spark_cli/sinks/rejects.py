@@ -1,31 +1,91 @@
-"""`--rejects`: a line of JSON for each reply or document that failed."""
+"""`--rejects`: a line of JSON for each row, reply or document that failed."""
 
+import os
+import shutil
 from collections import deque
 from collections.abc import Sequence
+from tempfile import SpooledTemporaryFile
 
 from ..errors import SparkError
 from ..events import End, Event, Start
 from ..jsonio import MAX_BYTES, dumps
-from ..labels import Labels
+from ..labels import ERROR, Labels
 from ..signals import Signal
-from .files import ReplacedFile
+from .files import naming, write_all
+from .plain import say
+from .words import error_line
+
+_MOST_IN_MEMORY = 1 << 20
 
 
 class Rejects:
-    """The file is emptied at once, since an earlier run's lines would pass for this one's."""
+    """The old file may be this run's input, by way of a pipe. So the lines go to a draft beside
+    it, which takes its place only once every input has been read.
+    """
 
     def __init__(self, path: str) -> None:
         if path == "-":
             raise SparkError("--rejects needs a file, since stdout has the records")
-        self._file = ReplacedFile(path, f"the rejects file {path}")
-        self._file.cut_to(0)
+        self.has_reached_end = False
+        """The run sets this once it has come to the end of its last input."""
+        self._lacks_input = self._has_lines = False
+        self._name, self._path = f"the rejects file {path}", os.path.realpath(path)
+        self._draft: str | None = None
+        self._is_in_use = os.path.isfile(path) and os.path.getsize(path) > 0
+        with naming("open", self._name):
+            if os.path.isfile(path) or not os.path.exists(path):  # Or it is a pipe or a device.
+                self._draft = f"{self._path}.{os.urandom(4).hex()}.partial"
+            self._file = os.open(self._draft or path, os.O_WRONLY | os.O_CREAT, 0o666)
+            if self._draft and os.path.exists(path):
+                shutil.copymode(path, self._draft)
+        folder = self._draft and os.path.dirname(self._draft)
+        self._held = SpooledTemporaryFile(_MOST_IN_MEMORY, dir=folder)  # noqa: SIM115
+        self._records_held = self._records_delivered = 0
 
-    def write(self, source: Labels, error: str, reply: str | None = None) -> None:
-        fields = {"_error": error} if reply is None else {"_error": error, "_reply": reply}
-        self._file.write(dumps(source.put_on(fields)) + b"\n")
+    def write(self, source: Labels, end: End, reply: str | None = None) -> None:
+        """Exit code 2 stands for an input that can't be read."""
+        self._lacks_input |= end.exit_code == 2
+        self._has_lines |= end.exit_code != 2
+        fields = (
+            {ERROR: end.why_failed} if reply is None else {ERROR: end.why_failed, "_reply": reply}
+        )
+        with naming("write to", self._name):
+            write_all(self._file, dumps(source.put_on(fields)) + b"\n")
+
+    def hold(self, source: Labels, records: int) -> None:
+        """A good row is a reject too, unless stdout takes this many more records."""
+        if records:
+            self._records_held += records
+            line = dumps(source.put_on({ERROR: "its records could not be written"}), source.size)
+            with naming("write to", self._name):
+                self._held.write(b"%d %s\n" % (self._records_held, line))
+
+    def release(self, records: int) -> None:
+        """Stdout has taken this many more."""
+        self._records_delivered += records
+        if self._records_delivered == self._records_held:
+            self._held.truncate(self._held.seek(0))
 
     def close(self) -> None:
-        self._file.close()
+        with naming("write to", self._name), self._held, open(self._file, "wb") as file:
+            self._held.seek(0)
+            for count, line in (each.split(b" ", 1) for each in self._held):
+                if int(count) > self._records_delivered:
+                    self._has_lines |= bool(file.write(line))
+        if self._draft:
+            with naming("write to", self._name):
+                self._replace_old_file(self._draft)
+
+    def _replace_old_file(self, draft: str) -> None:
+        if not self._is_in_use or (self.has_reached_end and not self._lacks_input):
+            os.replace(draft, self._path)
+            return
+        if not self._has_lines:
+            os.remove(draft)
+        where = f"; this run's rejects are in {draft}" * self._has_lines
+        say(
+            error_line(f"{self._name} is as it was, since not all the input was read{where}") + "\n"
+        )
 
 
 class ReplyText:
@@ -75,4 +135,4 @@ class FailedTurns:
                 if event.exit_code:
                     turn = None if is_whole_file else own_name or self._name
                     source = Labels().add(file=self._file, turn=turn)
-                    self._rejects.write(source, event.why_failed, str(reply))
+                    self._rejects.write(source, event, str(reply))

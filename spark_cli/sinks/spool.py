@@ -21,8 +21,10 @@ class Spool:
     def add(self, records: Iterable[Record]) -> None:
         with naming("write to", "a temporary file"):
             for record in records:
-                self.keys.update(dict.fromkeys(cells := self._header.by_column(record.data)))
-                self._lines.write(dumps(cells, len(record.json)) + b"\n")
+                line = dumps(cells := self._header.by_column(record), len(record.json))
+                if not self.keys.keys() >= cells.keys():  # Writing has made the names valid text.
+                    self.keys.update(dict.fromkeys(loads_spelled(line)))
+                self._lines.write(line + b"\n")
 
     def take_all(self) -> Iterator[Object]:
         with naming("write to", "a temporary file"), self._lines as lines:

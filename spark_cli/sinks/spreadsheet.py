@@ -8,7 +8,7 @@ from typing import Any
 
 from ..events import Event, Record
 from ..jsonio import Object, dumps
-from .files import STDOUT
+from .files import STDOUT, is_regular
 from .header import Header
 from .spool import Spool
 from .words import MOST_PROBLEMS, one_line, safe
@@ -25,6 +25,7 @@ class Csv:
     def __init__(self, header: Header, warn: Callable[[str], None]) -> None:
         self._header = header
         self._warn = warn
+        self._is_terminal = os.isatty(STDOUT)
         self._waiting = Spool(header)
         self._columns: dict[str, None] = {}
         """Those in the header, once it is written."""
@@ -33,14 +34,16 @@ class Csv:
     def encode(self, events: Sequence[Event]) -> bytes:
         records = [event for event in events if isinstance(event, Record)]
         if records and self._header.is_complete:
-            return self._rows([self._header.by_column(record.data) for record in records])
+            return self._rows(map(self._header.by_column, records))
         self._waiting.add(records)
         return b""
 
-    def finish(self, send: Callable[[bytes], None]) -> None:
-        records = self._waiting.take_all()
-        while data := self._rows(islice(records, 500)):
-            send(data)
+    def finish(self, send: Callable[[bytes, int], None]) -> None:
+        """A pipe gets one row at a time, so that it is known which rows it took."""
+        send(self._rows([]), 0)
+        records, size = self._waiting.take_all(), 500 if is_regular(STDOUT) else 1
+        while batch := list(islice(records, size)):
+            send(self._rows(batch), len(batch))
 
     def _rows(self, records: Iterable[Object]) -> bytes:
         lines = [] if self._columns else self._start()
@@ -48,7 +51,7 @@ class Csv:
             self._note_left_out(record)
             lines.append(_line(map(record.get, self._columns)))
         rows = "".join(lines)
-        return (safe(rows.replace("\r\n", "\n")) if os.isatty(STDOUT) else rows).encode()
+        return (safe(rows.replace("\r\n", "\n")) if self._is_terminal else rows).encode()
 
     def _start(self) -> list[str]:
         self._columns = dict.fromkeys([*self._header.names(), *self._waiting.keys])

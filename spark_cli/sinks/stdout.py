@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from typing import Literal, Protocol, TypeVar
+from typing import Literal, Protocol
 
 from ..errors import SparkError
 from ..events import Event, Record, encode
@@ -12,7 +12,6 @@ from .files import STDOUT, WriteError, write_stdout
 from .header import Header
 from .plain import say
 
-T = TypeVar("T")
 OutputFormat = Literal["records", "csv", "xlsx", "table", "events", "sse"]
 
 _CONTROL = rb"\x7f|\xc2[\x80-\x9f]"
@@ -23,8 +22,8 @@ _LONGEST_COLOURED = 1 << 20
 class _Encoder(Protocol):
     def encode(self, events: Sequence[Event]) -> bytes: ...
 
-    def finish(self, send: Callable[[bytes], None]) -> None:
-        """Send what had to wait for the end."""
+    def finish(self, send: Callable[[bytes, int], None]) -> None:
+        """Send what had to wait, each piece with the number of records that it completes."""
 
 
 class Stdout:
@@ -37,6 +36,9 @@ class Stdout:
         """The output's own limits have cost some data."""
         self.error: BrokenPipeError | WriteError | None = None
         """It is raised once, and after that nothing more is written."""
+        self.on_delivery: Callable[[int], None] | None = None
+        """Is told how many more records have been written whole."""
+        self._undelivered = 0
         self._is_finished = False
         self._encoder: _Encoder = _Json(output)
         if output == "csv":
@@ -55,25 +57,34 @@ class Stdout:
             self._encoder = FinalTable()
 
     def write(self, events: Sequence[Event]) -> None:
-        if not self.error:
-            self._attempt(self._write, events)
-
-    def finish(self) -> None:
-        if not (self._is_finished or self.error):
-            self._is_finished = True
-            with interrupts.deferred():
-                self._attempt(self._encoder.finish, self.send)
-
-    def _write(self, events: Sequence[Event]) -> None:
-        if data := self._encoder.encode(events):
-            self.send(data)
-
-    def _attempt(self, step: Callable[[T], None], argument: T) -> None:
+        if self.error:
+            return
+        if self.on_delivery:
+            self._undelivered += sum(isinstance(event, Record) for event in events)
         try:
-            step(argument)
+            self._deliver(data := self._encoder.encode(events), self._undelivered if data else 0)
         except (BrokenPipeError, WriteError) as error:
             self.error = error
             raise
+
+    def finish(self) -> None:
+        if self._is_finished or self.error:
+            return
+        self._is_finished = True
+        try:
+            with interrupts.deferred():
+                self._encoder.finish(self._deliver)
+                self._deliver(b"", self._undelivered)
+        except (BrokenPipeError, WriteError) as error:
+            self.error = error
+            raise
+
+    def _deliver(self, data: bytes, records: int) -> None:
+        if data:
+            self.send(data)
+        if records and self.on_delivery:
+            self._undelivered -= records
+            self.on_delivery(records)
 
     def _note(self, line: str) -> None:
         self.warn(line)
@@ -107,7 +118,7 @@ class _Json:
             else data
         )
 
-    def finish(self, send: Callable[[bytes], None]) -> None:
+    def finish(self, send: Callable[[bytes, int], None]) -> None:
         """Nothing waits."""
 
 

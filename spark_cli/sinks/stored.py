@@ -11,7 +11,7 @@ from ..core.records.current import Current, mode_of
 from ..decoding import Decoder, lines_of
 from ..errors import check_format
 from ..events import FORMAT
-from ..jsonio import Object, dumps, loads, loads_spelled
+from ..jsonio import Object, dig, dumps, loads, loads_spelled
 
 _FIELDS = {
     "prose": {"text"},
@@ -22,58 +22,44 @@ _FIELDS = {
     "reset": set(),
     "end": {"status", "counts", "exit_code"},
 }
-_NUMBERS_TO_ZEROS = bytes.maketrans(b"123456789.E", b"0000000000e")
+
+Key = tuple[str, str | None]
+"""A document's name and identity. A later turn with the same replaces an earlier one."""
 
 
 class Stored(NamedTuple):
     record: Object
-    turn: str | None
-    mode: str | None
+    json: bytes
+    """The record as it was written."""
+    turn: str | None = None
+    mode: str | None = None
     """None for a bare record."""
-    line: bytes
-    is_bare: bool = False
     document: str | None = None
-
-    @property
-    def json(self) -> bytes:
-        if self.is_bare:
-            return self.line
-        zeros = self.line.translate(_NUMBERS_TO_ZEROS)
-        is_exact = b"0" * 17 not in zeros and b"0e-000" not in zeros  # Or a double may round it.
-        return dumps(
-            self.record if is_exact else loads_spelled(self.line)["record"], len(self.line)
-        )
-
-    @property
-    def written(self) -> bytes:
-        """The record byte for byte, if its line is as spark wrote it."""
-        head = b'{"event":"record","turn":%s,"record":' % dumps(self.turn)
-        is_ours = self.line.startswith(head) and len(loads(self.line)) == 3
-        return self.line[len(head) : -1] if is_ours else self.json
+    error_fields: list[str] | None = None
 
 
 class RunEnd(NamedTuple):
     """The end of a turn of `spark ask`. It is clean if it succeeded and no record is missing."""
 
     turn: str | None
-    start: Object
-    """The turn's start event."""
-    counts: Object
+    key: Key
+    digest: str
+    via: str | None
+    warnings: list[str]
+    records: list[bytes]
     is_clean: bool
+    start_line: bytes
 
     @property
-    def key(self) -> tuple[str, str | None]:
-        """The document's name and identity. A later run with the same replaces this one."""
-        return str(self.start["document"]), _name(self.start.get("identity"))
+    def answers(self) -> list[Object]:
+        return _listed(loads_spelled(self.start_line), "answers", dict)
 
-    @property
-    def digest(self) -> str:
-        return str(self.start.get("digest"))
 
-    def listed(self, name: str, kind: type) -> list[Any]:
-        """The elements of a list in the start event."""
-        found = self.start.get(name)
-        return [each for each in found if isinstance(each, kind)] if isinstance(found, list) else []
+class Order(NamedTuple):
+    """What a run of `spark ask` printed: its turns, and the header of its sheet."""
+
+    turns: list[str]
+    columns: list[str]
 
 
 def with_field(json: bytes, name: str, value: Any) -> bytes:
@@ -83,13 +69,13 @@ def with_field(json: bytes, name: str, value: Any) -> bytes:
 
 def read_stored(
     lines: Iterable[bytes], only_turn: str | None, report: Callable[[int, bytes], None]
-) -> Iterator[Stored | RunEnd]:
+) -> Iterator[Stored | RunEnd | Order]:
     """The records, one at a time. `report` gets each line that can't be read, and its number."""
     modes: dict[str | None, str | None] = {}
     latest_turn, is_in_turn = None, False
     run: Object = {}
     """The open turn's start event, if it is one of `spark ask`."""
-    run_records = 0
+    run_line, run_records = b"", list[bytes]()
     for number, text in enumerate(lines_of(Decoder().texts(lines)), 1):
         # Files that are joined may each have had a BOM. Bad bytes cost only their own line.
         line = text.lstrip("\ufeff").encode(errors="surrogatepass").strip().removeprefix(b"data: ")
@@ -107,20 +93,26 @@ def read_stored(
         if event == "start":
             check_format(value["format"], "this")
             latest_turn, is_in_turn, modes[turn] = turn, True, _name(value.get("mode"))
-            run, run_records = value if "document" in value else {}, 0
+            run, run_line, run_records = value if "document" in value else {}, line, []
+            if "order" in value and only_turn is None:
+                yield Order(_listed(value, "order", str), _listed(value, "columns", str))
         elif event == "end":
             if run and turn == latest_turn and only_turn in (None, turn):
-                counts = value["counts"] if isinstance(value["counts"], dict) else {}
-                is_clean = not value["exit_code"] and counts.get("records") == run_records
-                yield RunEnd(turn, run, counts, is_clean)
+                key, digest = (str(run["document"]), _name(run.get("identity"))), run.get("digest")
+                is_whole = dig(value, "counts", "records") == len(run_records)
+                is_clean = bool(digest) and is_whole and not value["exit_code"]
+                about = str(digest or ""), _name(run.get("via")), _listed(run, "warnings", str)
+                yield RunEnd(turn, key, *about, run_records, is_clean, run_line)
             is_in_turn, run = False, {}
         elif only_turn is None or turn == only_turn:
             if event == "record":
                 document = _name(run.get("document")) if turn == latest_turn else None
-                run_records += document is not None
-                yield Stored(value["record"], turn, modes.get(turn), line, document=document)
+                json = _record_in(line, value, keeps_spacing=document is not None)
+                run_records += [json] * (document is not None)
+                fields = _listed(value, "error_fields", str) if "error_fields" in value else None
+                yield Stored(value["record"], json, turn, modes.get(turn), document, fields)
             elif event is None:
-                yield Stored(value, None, None, line, is_bare=True)
+                yield Stored(value, line)
 
 
 def read_into(
@@ -129,11 +121,30 @@ def read_into(
     only_turn: str | None,
     report: Callable[[int, bytes], None],
 ) -> None:
-    for stored in read_stored(lines, only_turn, report):
-        if isinstance(stored, RunEnd):
-            view.end_run(stored.key, stored.turn)
+    for found in read_stored(lines, only_turn, report):
+        if isinstance(found, RunEnd):
+            view.end_run(found.key, found.turn)
+        elif isinstance(found, Order):
+            view.put_in_order(*found)
         else:
-            view.add(stored.record, stored.json, stored.turn, stored.mode, stored.document)
+            view.add(*found)
+
+
+def _record_in(line: bytes, event: Object, keeps_spacing: bool) -> bytes:
+    """An event's record, with every digit that it was written with."""
+    head, mark, rest = line.partition(b',"record":')
+    if mark and b"{" not in head[1:] and next(reversed(event)) == "record":  # As spark writes it.
+        if keeps_spacing:
+            return rest[:-1]
+        compact = dumps(event["record"], len(line))
+        if compact.replace(b" ", b"") == rest[:-1].replace(b" ", b""):
+            return compact
+    return dumps(loads_spelled(line)["record"], len(line))
+
+
+def _listed(event: Object, name: str, kind: type) -> list[Any]:
+    found = event.get(name)
+    return [each for each in found if isinstance(each, kind)] if isinstance(found, list) else []
 
 
 def _event_name(value: Object, is_in_turn: bool) -> str | None:
@@ -143,7 +154,7 @@ def _event_name(value: Object, is_in_turn: bool) -> str | None:
         return event if is_later or value.keys() >= {"turn", "mode"} else None
     if not isinstance(event, str) or event not in _FIELDS or not value.keys() >= _FIELDS[event]:
         return None
-    others = value.keys() - _FIELDS[event] - {"event", "turn", "tool", "line"}
+    others = value.keys() - _FIELDS[event] - {"event", "turn", "tool", "line", "error_fields"}
     if event == "record":
         record = value["record"]
         if not isinstance(record, dict):

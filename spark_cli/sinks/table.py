@@ -202,7 +202,7 @@ class FinalTable:
         self._rows.take([event for event in events if event.event != "partial"])
         return b""
 
-    def finish(self, send: Callable[[bytes], None]) -> None:
+    def finish(self, send: Callable[[bytes, int], None]) -> None:
         kept = list(self._rows.rows.values())
         is_vocabulary = all(row.is_vocabulary for row in kept if isinstance(row, Row))
         shown = [
@@ -214,4 +214,4 @@ class FinalTable:
             lines = layout.header()
             for row in shown:
                 lines += layout.gap(row) if isinstance(row, Gap) else layout.row(row)
-            send("".join(f"{line}\n" for line in lines).encode())
+            send("".join(f"{line}\n" for line in lines).encode(), 0)

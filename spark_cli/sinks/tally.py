@@ -38,14 +38,11 @@ class Tally:
         if end.hint and not self._hinted:
             self._hinted = end
         if end.exit_code:
-            self.causes[_cause_of(end)] += 1
+            self.causes[cause_of(end)] += 1
             if end.exit_code > self._worst.exit_code:
                 self._worst = end
             if len(self._named) < _MOST_NAMED:
                 self._named.append(f"{name} ({one_line(end.why_failed)[:200]})")
-
-    def by_cause(self) -> str:
-        return ", ".join(f"{count:,} {cause}" for cause, count in self.causes.most_common())
 
     def total(self, noun: str) -> Total:
         code = self._worst.exit_code
@@ -57,11 +54,13 @@ class Tally:
             total.hint, total.suits_extract = self._hinted.hint, self._hinted.suits_extract
         if failed := self.causes.total():
             named = ", ".join(self._named + ["…"] * (failed > _MOST_NAMED))
-            total.error = f"{failed:,} of {total.what} failed: {named}; by cause: {self.by_cause()}"
+            causes = ", ".join(f"{count:,} {cause}" for cause, count in self.causes.most_common())
+            total.what = f"{failed:,} of {total.what} failed"
+            total.error = f"{total.what}: {named}; by cause: {causes}"
         return total
 
 
-def _cause_of(end: End) -> str:
+def cause_of(end: End) -> str:
     if end.cause:
         return _IN_WORDS[end.cause]
     if end.counts.rejected and end.main_problem:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..events import Counts, End, Event, Problem, Prose, Record, Start
+from ..events import Counts, End, Event, Placeholder, Problem, Prose, Record, Start
 from .tally import Tally
 from .words import ProblemLimit, Total, plural
 
@@ -37,7 +37,7 @@ class Turns:
         shown: list[Event] = []
         tally = self._tally
         for event in events:
-            if type(event) is Record:
+            if type(event) in (Record, Placeholder):
                 shown.append(event)
             elif type(event) is Start:
                 self._start = event

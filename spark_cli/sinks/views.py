@@ -7,7 +7,7 @@ from typing import Protocol
 
 from ..events import Counts, Event
 from . import interrupts
-from .files import STDERR, STDOUT, is_same_file
+from .files import STDERR, STDOUT, WriteError, is_same_file
 from .plain import PlainView
 from .stdout import OutputFormat, Stdout
 
@@ -67,3 +67,5 @@ def finishing(
             sum_up()
         finally:
             view.close(interrupts.has_come())
+    if isinstance(stdout.error, WriteError):  # The run went on, to account for its other rows.
+        raise stdout.error

@@ -37,14 +37,14 @@ class Workbook:
         self._waiting.add(event for event in events if isinstance(event, Record))
         return b""
 
-    def finish(self, send: Callable[[bytes], None]) -> None:
+    def finish(self, send: Callable[[bytes, int], None]) -> None:
         with ExitStack() as stack:
             with naming("write to", "a temporary file"):
                 folder = stack.enter_context(TemporaryDirectory())
                 self._save(path := os.path.join(folder, "records.xlsx"), folder)
             with open(path, "rb") as file:
                 while data := file.read(1 << 16):
-                    send(data)
+                    send(data, 0)
 
     def _save(self, path: str, folder: str) -> None:
         names = list(dict.fromkeys([*self._header.names(), *self._waiting.keys]))

@@ -9,8 +9,8 @@ from typing import AnyStr
 from ..decoding import decoded
 from ..errors import SparkError
 from ..jsonio import Object, dumps
+from ..sinks.header import Header
 from ..sinks.words import one_line
-from .columns import Columns
 from .csv_rows import CsvRows
 from .json_rows import json_rows
 from .row import Field, Row, without
@@ -37,17 +37,16 @@ class Tables:
     """Reads the `count` tables of one run."""
 
     def __init__(
-        self, names: Sequence[str], encoding: str | None, columns: Columns, count: int
+        self, names: Sequence[str], encoding: str | None, header: Header, count: int
     ) -> None:
         if not all(name.strip() for name in names):
             raise SparkError("--field needs the name of a column")
         self.fields = [Field(name) for name in dict.fromkeys(names)]
-        self.columns = columns
+        self.header = header
         self.warnings: list[str] = []
         """Lines for stderr, about the tables that have been read to their end."""
         self._encoding = encoding
-        self._header = columns.header
-        self._header.is_complete &= count == 1
+        self.header.is_complete &= count == 1
 
     def rows(self, data: Iterable[bytes], name: str, leaves_out_field: bool) -> Iterator[Row]:
         start, data = _peek(data, b"")
@@ -66,7 +65,7 @@ class Tables:
                 raise SparkError("this is no table: its first line is over 1 MiB, and no JSON row")
             json = None if CsvRows([first], self.fields).has_header else _JSON.match(below)
         if json:
-            self._header.is_complete = False
+            self.header.is_complete = False
             return self._checked(json_rows(chunks, is_list=bool(json["list"])))
         return self._csv_rows(CsvRows(chunks, self.fields), name, leaves_out_field)
 
@@ -75,8 +74,8 @@ class Tables:
         if not table.has_header:
             lacking = [field for field in self.fields if field.column_in(columns) is None]
             raise _no_such_field(lacking or self.fields, columns)
-        self.columns.add(without(columns, self.fields[0].find(columns)[0] * leaves_out_field))
-        self._header.is_complete &= table.is_regular
+        self.header.labels_of(without(columns, self.fields[0].find(columns)[0] * leaves_out_field))
+        self.header.is_complete &= table.is_regular
         yield from self._checked(iter(table))
         if line := table.first_short_line:
             words = "this row has too few cells, and others may too; the rest were taken as empty"

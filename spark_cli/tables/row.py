@@ -31,8 +31,10 @@ class Row:
     def as_source(self, file: str | None) -> Labels:
         """What `--rejects` has of it."""
         if self.damage:
-            return Labels({"_row": self.text.rstrip("\r\n")}).add(file, self.line)
-        return Labels(self.cells, frozenset(self.cells))
+            labels = Labels({"_row": self.text.rstrip("\r\n")}).add(file, self.line)
+            labels.is_damaged = True
+            return labels
+        return Labels(self.cells, frozenset(self.cells), self.size)
 
 
 class Field:

@@ -39,14 +39,15 @@ class Latest(Generic[Row]):
         number: object = None,
         revises: object = None,
         scopes: Sequence[Hashable] = (None,),
-    ) -> None:
-        """`revises` refers to the latest use of that number, in the first scope that has one."""
+    ) -> int:
+        """Returns its place. `revises` is that number's latest use, in the first scope with one."""
         if (place := self.place_of(revises, scopes)) is None:
             place = next(self._new_places)
         self.rows[place] = row
         if _is_id(number):
             for scope in scopes:
                 self._places.setdefault(scope, {})[number] = place
+        return place
 
     def place_of(self, number: object, scopes: Sequence[Hashable] = (None,)) -> int | None:
         if _is_id(number):
@@ -67,23 +68,41 @@ class Version(NamedTuple):
     turn: str | None
     id_prefix: str | None = None
     is_of_document: bool = False
+    error_fields: list[str] | None = None
 
 
 class Current:
     def __init__(self) -> None:
         self._versions = Latest[Version | list[Version]]()
         """A list holds the records of one document's latest run of `spark ask`."""
-        self._documents: dict[Hashable, list[Version]] = {}
+        self.columns: list[str] = []
+        """The header of the sheet that the latest run of `spark ask` wrote, or would have."""
+        self._documents: dict[Hashable, int] = {}
+        self._places: dict[str | None, int] = {}
+        """That of each document's turn."""
+        self._ranks: dict[int, tuple[int, ...]] = {}
+        """By these, some places sort elsewhere than they were first seen."""
+        self._runs = count()
         self._open_run: list[Version] = []
 
     def end_run(self, document: Hashable, turn: str | None) -> None:
         """Only a run that was logged to its end replaces the document's earlier one."""
         if document not in self._documents:
-            self._versions.put(self._documents.setdefault(document, []))
-        self._documents[document][:] = [
-            version for version in self._open_run if version.turn == turn
-        ]
+            self._documents[document] = self._versions.put([])
+        place = self._places[turn] = self._documents[document]
+        self._versions.rows[place] = [each for each in self._open_run if each.turn == turn]
         self._open_run.clear()
+
+    def put_in_order(self, turns: list[str], columns: list[str]) -> None:
+        """The documents of these turns follow each other, from where the first of them stood."""
+        self.columns = columns
+        if places := [self._places[turn] for turn in turns if turn in self._places]:
+            first = self._ranks[places[0]] = min(map(self._rank, places))
+            run = -next(self._runs)  # It sorts before what earlier runs put after `first`.
+            self._ranks.update({place: (*first, run, at) for at, place in enumerate(places[1:])})
+
+    def _rank(self, place: int) -> tuple[int, ...]:
+        return self._ranks.get(place, (place,))
 
     def add(
         self,
@@ -91,15 +110,16 @@ class Current:
         json: bytes,
         turn: str | None,
         mode: str | None,
-        document: str | None = None,
+        document: str | None,
+        error_fields: list[str] | None,
     ) -> None:
         """Bare records have no turn, but `_file` tells apart runs that were interleaved."""
         if document is not None:
-            self._open_run.append(Version(json, turn, is_of_document=True))
+            self._open_run.append(Version(json, turn, None, True, error_fields))
             return
         prefix = {"vocabulary": "", "keyed": "_"}.get(mode or mode_of(record))
         if prefix is None:
-            self._versions.put(Version(json, turn))
+            self._versions.put(Version(json, turn, error_fields=error_fields))
             return
         has_file = turn is None and FILE in record
         self._versions.put(
@@ -110,7 +130,8 @@ class Current:
         )
 
     def __iter__(self) -> Iterator[Version]:
-        for entry in self._versions.rows.values():
+        rows = self._versions.rows
+        for entry in map(rows.__getitem__, sorted(rows, key=self._rank) if self._ranks else rows):
             yield from entry if isinstance(entry, list) else [entry]
 
 
