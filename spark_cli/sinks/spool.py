@@ -24,7 +24,11 @@ class Spool:
                 line = dumps(cells := self._header.by_column(record), len(record.json))
                 if not self.keys.keys() >= cells.keys():  # Writing has made the names valid text.
                     self.keys.update(dict.fromkeys(loads_spelled(line)))
-                self._lines.write(line + b"\n")
+                try:
+                    self._lines.write(line + b"\n")
+                except OSError:
+                    self._lines.close()  # Or else it fails again at exit, with a traceback.
+                    raise
 
     def take_all(self) -> Iterator[Object]:
         with naming("write to", "a temporary file"), self._lines as lines:
