@@ -57,7 +57,8 @@ class Run:
             try:
                 for number, document in enumerate(documents):
                     self._room.acquire()
-                    if self._error or self._has_read_enough(documents):
+                    is_new = document.part in (None, 1)
+                    if self._error or (is_new and self._has_read_enough(documents)):
                         self._report.has_unread_input = True
                         break
                     self._submit(pool, number, document)

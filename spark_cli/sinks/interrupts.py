@@ -2,7 +2,7 @@
 
 A signal raises `KeyboardInterrupt` wherever the program is. That could lose a row or write it
 twice, so inside `deferred` it is only noted, and the code there asks `has_come` between rows.
-A second signal is never deferred.
+A second signal is never deferred, and a third one kills.
 """
 
 import signal
@@ -46,12 +46,13 @@ def immediate() -> AbstractContextManager[None]:
     return deferred(None)
 
 
-def _handle(*_: object) -> None:
+def _handle(number: int, _: object) -> None:
     global _came_at
     if _came_at is None:
         _came_at = time.monotonic()
         _react()
     elif time.monotonic() - _came_at > _SECONDS_OF_ECHO:
+        signal.signal(number, signal.SIG_DFL)
         raise KeyboardInterrupt
 
 
