@@ -132,7 +132,9 @@ class Text:
         self._line, self._counted_to = self.line - self.since(offset).count("\n"), offset
         while self.kept and self.start > offset - BEHIND:
             self._queue.appendleft(self.window)
-            self.window = self.kept.pop()
+            piece, size = self.kept.pop(), self.start - offset + BEHIND + 1
+            self.window = piece[-size:]  # Taking back more would let the window grow for ever.
+            self.kept += filter(None, [piece[:-size]])
             self.start -= len(self.window)
         self.pos = offset - self.start
         while len(self.window) <= self.pos and self._queue:

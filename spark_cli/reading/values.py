@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ..jsonio import LONG_TEXT, TOO_LARGE, container_in, dig, dumps
+from ..jsonio import LONG_TEXT, container_in, dig, dumps
 from ..patterns import pattern
 from . import brackets
 from .damage import MORE_MEMBERS, MOST_MENDED, Damage, Setting
@@ -165,7 +165,6 @@ class Values:
             yield from text.skip(_EVERYTHING)
         source = text.since(start) if reason == CUT_OFF else (yield from damage.skip())
         is_cut = reason == CUT_OFF or bool(damage.open and not damage.next)
-        is_cut &= not (self.settings.is_data and reason == TOO_LARGE)
         # The next record, a fence or a tag shows that nothing is lost. So does a list's closer.
         has_ended = self.has_stopped_normally if is_cut else damage.next in "{]`~<"
         has_ended &= not is_element or (damage.next in "{]" and not is_cut)
