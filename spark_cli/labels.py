@@ -33,6 +33,12 @@ class Labels:
         self.renamed: dict[str, str] = {}
         """The model's name for each field that had to make way, by its new name."""
 
+    @classmethod
+    def of_damaged(cls, text: str) -> "Labels":
+        labels = cls({"_row": text.rstrip("\r\n")})
+        labels.is_damaged = True
+        return labels
+
     def __bool__(self) -> bool:
         return self.is_row or bool(self.own)
 

@@ -14,6 +14,7 @@ from support import SAMPLES, feed, in_process, needs_corpus, rows, spark, split,
 from terminal import Terminal
 from test_envelopes import chunk, lines, sse
 
+from spark_cli.reading.text import Text
 from spark_cli.sinks.header import Header
 from spark_cli.tables.reader import Tables
 
@@ -48,6 +49,8 @@ FORMS = {
     "a title": 'Replies, 5" wide,,\n\n' + as_csv(ROWS).replace("reply", " REPLY ", 1),
     "a title that is the field's name": "Reply,,\n,,\n" + as_csv(ROWS),
     "a title as wide as the table": "Exported,by script,2024-01-31\n" + as_csv(ROWS),
+    "joined files that name the delimiter": "".join("sep=,\n" + as_csv([row]) for row in ROWS),
+    "a title of two rows": "Name,Ada\nTeam,Sales\n\n" + as_csv(ROWS),
     "joined files": as_csv(ROWS[:1]) + "\ufeff" + as_csv(ROWS[1:]),
     "an empty margin": "".join(as_csv([{"": "", **row} for row in ROWS])),
 }
@@ -248,6 +251,21 @@ def test_a_damaged_row_fails_only_itself(extract, table, bad):
     assert f"on line {reject['_line']} is damaged" in reject["_error"]
 
 
+def test_a_row_with_too_many_cells_and_no_quote_takes_no_other_along(extract):
+    done = extract("n,reply,note\n1,a,b,c\n2,{a: 1}\n", "--one")
+    assert done.records[1] == {"n": "2", "note": "", "a": 1}
+
+
+def test_a_column_with_no_name_keeps_its_place_in_a_sheet(extract):
+    done = extract(f",id,reply,,\n0,7,{A},,\n", "--output", "csv")
+    assert done.stdout == b"column_1,id,a\r\n0,7,1\r\n"
+
+
+def test_a_body_that_was_stored_in_part_is_no_answer(extract):
+    done = extract(lines({"reply": {"content": [{"text": A}], "stop_reason": "max_tokens"}}))
+    assert not done.records and "try --field reply.content" in done.stderr
+
+
 def test_rows_with_too_many_cells_fail_one_by_one(extract):
     done = extract(f'n,reply\n1,"a\n2,b",c\n3,d,e\n4,{A}\n', "--rejects", "r")
     assert done.records == [{"n": "4", "a": 1}]
@@ -270,13 +288,21 @@ def test_each_of_many_damaged_rows_is_a_reject(extract, row, words):
 
 
 @pytest.mark.parametrize(
-    "table", [['1\t"Up\tx', "2\ty\tz", '3\t5 ft 2"\tx'], ['1\t"Up\tx', '2\ty\t2"'], ['1\t"Up\t2"']]
+    "table", [['1\t"Up\tx', "2\ty\tz", '3\t5 ft 2"\tx'], ['1\t"Up\tx', '2\t2"'], ['1\t"Up\t2"']]
 )
 def test_a_quote_in_a_tsv_that_may_be_text_merges_no_rows(extract, table):
     done = extract("\n".join(["n\tnote\treply", *table, f"4\t\t{A}"]), "--rejects", "r")
     assert (done.records, done.code) == ([{"n": "4", "note": "", "a": 1}], 4)
     assert [each["_row"] for each in rows("r")] == table
     assert "ambiguous whether the quote on line 2 is text" in done.stderr
+
+
+def test_the_buffer_stays_small_however_many_rows_are_torn(monkeypatch):
+    sizes, rewind = [], Text.rewind
+    monkeypatch.setattr(Text, "rewind", lambda *a: (rewind(*a), sizes.append(len(a[0].window))))
+    data = split(('{"reply": "' + "cut " * 50 + "\n").encode() * 2000, 1 << 16)
+    assert len(list(Tables(["reply"], None, Header(), 1).rows(data, "t", True))) == 2000
+    assert max(sizes) < 1 << 17
 
 
 def test_a_line_past_the_limit_fails_only_itself(extract):
@@ -365,6 +391,12 @@ def test_another_encoding_is_refused_until_it_is_named(extract, encoding):
         ("id,kind,note\n1\n\n2,reply,x\n", [], "the columns are id, kind, note"),
         ("who,kind\nBo,5 pears\nAda,reply\n", [], "the columns are who, kind"),
         (",kind\n0,reply\n1,image\n", [], "the columns are kind"),
+        ("id;body\n1;hello\n2;call, reply, or mail\n", [], "the columns are id, body"),
+        ("who,how\nBo,call;reply;mail\n", [], "the columns are who, how"),
+        ('id,body\n1,hello\n2,"call; reply; mail"\n', [], "the columns are id, body"),
+        ("id,kind,,\n1,image,,\n2,reply,hello,x\n", [], "the columns are id, kind"),
+        ("id,kind,body\n1,image,a\n\nA2,reply,hello\n", [], "the columns are id, kind, body"),
+        ("id,kind,body\n2,reply,hello, world\n", [], "the columns are id, kind, body"),
         ("kind\nreply\nimage\n", [], "the columns are kind"),
         pytest.param("a, b; " * 400_000, [], "first line is over 1 MiB", id="one long line"),
         ("who,kind\nAda,reply\nBo,image\n", [], "the columns are who, kind"),

@@ -164,4 +164,5 @@ def _step_to_reply(value: Any) -> str | None:
     if isinstance(value, list) and value:
         is_chat = _step_to_reply(value[-1]) == "content"
         return "-1.content" if is_chat else "0" if isinstance(value[0], str) else None
-    return "content" if isinstance(value, dict) and value.keys() >= {"role", "content"} else None
+    is_message = isinstance(value, dict) and value.keys() & {"role", "stop_reason"}
+    return "content" if is_message and "content" in value else None

@@ -45,18 +45,18 @@ class Reading(NamedTuple):
 
 
 def take_header(lines: Lines, fields: Sequence[Field]) -> Reading:
-    """Read up to the first row that has all the fields. If none does, give the fullest row."""
+    """Read up to the first row that has all the fields. If none does, give the likeliest row."""
     above, delimiters = [Reading(False, [], ",", [])], ",;\t"
     for _ in range(_MOST_ROWS):
         best = _best(readings := [_reading(lines, fields, each) for each in delimiters])
         lines.skip(len(best.lines))
         if named := re.fullmatch(r'"?sep=([^"\r\n ])"?\s*', "".join(best.lines)):  # Excel's own.
             delimiters = named[1]
-        elif best.has_fields and not _is_data(best, above):
+        elif best.has_fields and not any(_is_data(best, each, above) for each in readings):
             return (len(best.names) == 1 and _below_title(lines, fields, delimiters)) or best
         else:
             above += readings
-    return max(above, key=lambda each: each.width)._replace(has_fields=False)
+    return max(above, key=lambda e: (not e.has_fields and bool(e.names), not e.has_number, e.width))
 
 
 def _reading(lines: Lines, fields: Sequence[Field], delimiter: str) -> Reading:
@@ -76,18 +76,17 @@ def _best(readings: list[Reading]) -> Reading:
     return max(readings, key=lambda each: (each.has_fields, len(each.cells)))
 
 
-def _is_data(row: Reading, above: list[Reading]) -> bool:
-    """A cell may just happen to be the field's name. A row above it then looks like a header."""
+def _is_data(best: Reading, row: Reading, above: list[Reading]) -> bool:
+    """A cell may just hold the field's name. By some delimiter, it then fits a header above."""
     above = [each for each in above if each.delimiter == row.delimiter]
-    headers = [
-        each
-        for each in above
-        if each.width >= row.width
-        and (len(each.names) > 1 or " " not in each.names[0])  # A lone phrase is a title.
-        and (row.has_number or not each.has_number)  # So is a row with a date.
-    ]
-    # And so is just one such row, if a blank one parts it from a row with no numbers.
-    return len(headers) > 1 or bool(headers and (row.has_number or above[-1].names))
+    if not above or (row is not best and row.width < 2):
+        return False
+    is_joined = bool(above[-1].names)  # No blank line is between.
+    width = min(row.width, 2) if row.has_number and is_joined else row.width
+    # A lone phrase is a title. So is a row with a date, or one that stands apart.
+    wide = [e for e in above if e.width >= width and (e.names[1:] or " " not in e.names[0])]
+    is_title = wide and (wide[0].has_number or not (wide[1:] or is_joined))
+    return bool(wide) and (row.has_number or not is_title)
 
 
 def _below_title(lines: Lines, fields: Sequence[Field], delimiters: str) -> Reading | None:

@@ -26,16 +26,19 @@ class CsvRows:
         self.has_header = self._header.has_fields
         named = zip(self._names, self._header.cells, strict=True)
         self.columns = {name: "" for name, given in named if given}
-        """A row with nothing in it. A column that has no name in the header is not among these."""
+        """Those that have a name in the header, as a row with nothing in it."""
+        self.in_sheet = dict.fromkeys(self._names[: self._header.width])
+        """The same with any unnamed ones among them, so that those keep their places."""
         self.is_regular = len(self.columns) == len(self._names)
         self.first_short_line: int | None = None
 
     def __iter__(self) -> Iterator[Row]:
         """Empty rows count only above another row, since spreadsheets pad the end with them."""
         width, header = len(self._names), "".join(self._header.lines).rstrip()
+        repeats = header, f"sep={self._header.delimiter}"  # As in files that were joined.
         damaged, bits, empty_rows = None, list[str](), 0
         for line, cells, text, damage in self._pieces():
-            if damaged and len(cells) < width:  # A lost quote spills a cell over several lines.
+            if damaged and len(cells) < width and '"' in bits[0]:  # A lost quote spills a cell.
                 bits.append(text)
                 continue
             if damaged:
@@ -47,9 +50,10 @@ class CsvRows:
             while empty_rows:
                 yield Row(line - empty_rows, self.columns, is_empty=True)
                 empty_rows -= 1
+            is_repeat = text.lstrip("\ufeff").rstrip() in repeats
             if damage:
                 damaged, bits = Row(line, {}, damage), [text]
-            elif text.lstrip("\ufeff").rstrip() != header or (width == 1 and text[0] != "\ufeff"):
+            elif not is_repeat or (width == 1 and text[0] != "\ufeff"):
                 yield Row(line, self._by_name(cells, line), size=len(text))
         if damaged:
             yield replace(damaged, text="".join(bits))
@@ -76,10 +80,11 @@ class CsvRows:
                     yield line, (text := lines.keep(1)).split(delimiter), text, _in_words(error)
                 continue
             taken, text = lines.taken, lines.keep(len(lines.taken))
+            may_lack_quoting &= '""' not in text
             if may_lack_quoting and (len(taken) > 1 or len(cells) < width):
-                if taken[0].count("\t") == taken[-1].count("\t") == width - 1:
+                if text.count("\t") >= len(cells) > 0 and "\t" in taken[0] and "\t" in taken[-1]:
                     for number, text in enumerate(taken, line):
-                        yield number, text.split("\t"), text, _AMBIGUOUS.format(line)
+                        yield number, self._names, text, _AMBIGUOUS.format(line)
                     continue
                 may_lack_quoting = len(taken) == 1
             if any(cells[width:]):

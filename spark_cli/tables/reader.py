@@ -74,7 +74,8 @@ class Tables:
         if not table.has_header:
             lacking = [field for field in self.fields if field.column_in(columns) is None]
             raise _no_such_field(lacking or self.fields, columns)
-        self.header.labels_of(without(columns, self.fields[0].find(columns)[0] * leaves_out_field))
+        left_out = self.fields[0].find(columns)[0] * leaves_out_field
+        self.header.labels_of(without(table.in_sheet, left_out))
         self.header.is_complete &= table.is_regular
         yield from self._checked(iter(table))
         if line := table.first_short_line:
@@ -120,9 +121,8 @@ def _refuse_binary(head: bytes, name: str) -> None:
     for mark, (kind, command) in _NO_TEXT.items():
         if head.startswith(mark):
             path = "FILE" if name == "<stdin>" or shlex.quote(name) != name else name
-            raise SparkError(
-                f"this is {kind}; convert it, as with: {command.format(path)} | spark …"
-            )
+            remedy = f"convert it, as with: {command.format(path)} | spark …"
+            raise SparkError(f"this is {kind}; {remedy}")
 
 
 def _refuse_whole_table(first: Object, field: Field) -> None:

@@ -31,9 +31,7 @@ class Row:
     def as_source(self, file: str | None) -> Labels:
         """What `--rejects` has of it."""
         if self.damage:
-            labels = Labels({"_row": self.text.rstrip("\r\n")}).add(file, self.line)
-            labels.is_damaged = True
-            return labels
+            return Labels.of_damaged(self.text).add(file, self.line)
         return Labels(self.cells, frozenset(self.cells), self.size)
 
 
