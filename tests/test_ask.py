@@ -180,7 +180,7 @@ def test_a_second_run_asks_only_about_what_failed_or_changed():
     again = ask(n(1), f"{n(2)} ; {n('x')} | {n(3)}", n(5), "[]", flags=flags)
     assert (numbers(again), again.code) == ([1, 3, 5], 0)
     assert [len(calls(at)) for at in (1, 2, 3, 4)] == [1, 2, 2, 1]
-    assert numbers(spark("current", "log")) == [1, 4, 3, 5]  # A pipe only adds to the view.
+    assert numbers(spark("current", "log")) == [1, 3, 5, 4]  # A pipe only adds to the view.
     ask(n(1), flags=[*flags, "--schema", "n float"])
     spark(*ASK[:-1], "Recount", "--each-line", *flags, input=f"doc1: {n(1)}")
     assert len(calls(1)) == 3

@@ -172,7 +172,7 @@ def test_a_run_stops_if_its_first_documents_fail_alike_though_the_command_exits_
 
 
 def test_failures_that_differ_or_follow_an_answer_stop_nothing():
-    for first in ([n(1)], ["No.", n("x"), "No.", n("x"), n(1)]):
+    for first in ([n(1)], ["No.", n("x"), "No.", "Never.", "I won't.", n(1)]):
         assert numbers(ask(*first, *["No."] * 11, n(2), flags=["--tries", 1])) == [1, 2]
 
 
@@ -192,9 +192,13 @@ def test_a_resumed_run_gets_past_the_documents_that_failed_before():
         "-khunter",
         "'Authorization: Bearer hunter'",
         "https://h/?key=hunter&v=1",
+        "-u me:hunter",
     ],
 )
-@pytest.mark.parametrize("how", [">&2; exit 1", "; exit 1", "", '| sed \'s/.*/{"error": "&"}/\''])
+@pytest.mark.parametrize(
+    "how",
+    ['| sed \'s/.*/{"n": "&"}/\'', ">&2; exit 1", "; exit 1", "", '| sed \'s/.*/{"error": "&"}/\''],
+)
 def test_a_key_in_the_command_is_never_repeated(words, how):
     Path("model").write_text(f'echo "wrong: $(echo "$*" | grep -o hunter)" {how}')
     flags = ["--via", f"sh model {words}", "--log", "log", "--rejects", "r", "--output", "events"]
@@ -216,7 +220,7 @@ def ollama(stderr=""):
         f"echo \"$*\" >>argv; echo '{n(1)}'; printf '{stderr}' >&2"
     )
     Path("ollama").chmod(0o755)
-    return ["--via", "./ollama run m"]
+    return ["--via", "./ollama run M"]
 
 
 @pytest.mark.parametrize(("tokens", "is_cut"), [(4095, False), (4096, True), (2050, True)])
@@ -225,7 +229,7 @@ def test_a_prompt_that_ollama_has_cut_gives_no_record(tokens, is_cut):
     assert (numbers(done), done.code, "try --split" in done.stderr) == (
         ([], 4, True) if is_cut else ([1], 0, False)
     )
-    assert Path("argv").read_text() == "run --nowordwrap --verbose m\n"
+    assert Path("argv").read_text() == "run --nowordwrap --verbose M\n"
 
 
 @pytest.mark.parametrize("text", ["See ./a b.PNG.", "See ./a\\ b.PNG", "/no.jpg or {}/a b.PNG"])

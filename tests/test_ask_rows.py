@@ -29,7 +29,7 @@ def test_each_row_is_one_document_and_the_model_sees_only_its_field():
     assert "007" not in calls(1)[0]["prompt"]
     assert (done.code, done.stderr) == (
         0,
-        "spark: completed: 2 rows, 1 blank row not asked, 3 records, 0 malformed\n",
+        "spark: completed: 3 rows, 1 blank row not asked, 3 records, 0 malformed\n",
     )
 
 

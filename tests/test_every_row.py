@@ -66,6 +66,7 @@ def read_back(data, output):
 def run_to(ending, args, is_under_way):
     """Stdout is a socket, since after its reader has left that still shows all that it took."""
     ours, theirs = socket.socketpair()
+    theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1)  # So the run can't end before that.
     with ours, start(*args, "-q", stdout=theirs, stderr=None) as child:
         theirs.close()
         if ending in ("pipe", "INT", "TERM") and is_under_way:
@@ -106,6 +107,8 @@ def test_every_row_comes_out_once_with_its_columns(command, output, ending, has_
     else:
         data, code = run_to(ending, ("extract", "--schema", "a int", *flags), has_logged)
 
+    if ending == "pipe" and not has_rejects:  # Rows go out together then, and the last may be torn.
+        data = b"".join(data.rpartition(b"\r\n" if output == "csv" else b"\n")[:2])
     written, rejects = read_back(data, output), rows("r") if has_rejects else []
     ids = [row["id"] for row in written]
     if has_rejects:
@@ -125,12 +128,12 @@ def test_every_row_comes_out_once_with_its_columns(command, output, ending, has_
             assert "_error" not in row
         else:
             assert ("_error" in row) == bool(command == "extract" or given["text"].strip())
-    # A signal may find `extract` already done, and some row has always failed.
-    assert code == {"INT": 130, "TERM": 130, "pipe": 141}.get(ending, 4) or (command, code) == (
-        "extract",
-        4,
-    )
-    if command == "ask" and ending != "pipe" and output in ("records", "csv"):
+    assert code == {"INT": 130, "TERM": 130, "pipe": 141}.get(ending, 4)
+    if (
+        command == "ask"
+        and output in ("records", "csv")
+        and (ending != "pipe" or (has_rejects and output == "records"))
+    ):
         assert spark("current", "log", "--output", output).stdout == data
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from hashlib import blake2b
+from itertools import pairwise
 from pathlib import Path
 
 from ..errors import SparkError
@@ -12,10 +13,11 @@ from .ollama import Ollama
 
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(schema|file)\}")  # `${file}` is a script's own variable.
 _PLAIN_WORD = re.compile(r"[\w.:/=@-]*\{(schema|file)\}")
+_OLLAMA = "ollama", "run"
 _MAY_BE_KEY = (
     r"^(?:--[\w-]+=|-\w|(?!-))(?s:(.{5,}))",  # An argument's whole value.
     # And inside a header, a URL or a script: what is labelled or assigned, and what is no word.
-    r"(?i)(?:(?:key|token|bearer|basic|secret|password)[\s:\"']+|=[\"']?)([\w.+/~-]{5,})",
+    r"(?i)(?:(?:key|token|bearer|basic|secret|password)[\s:\"']+|[=:][\"']?)([\w.+/~-]{5,})",
     r"((?=[\w-]*\d)\w[\w-]{7,}|\w[\w-]{23,})",
 )
 
@@ -33,7 +35,8 @@ class Command:
         """All that a log keeps. What spark adds doesn't count, so an upgrade asks nothing again."""
         values = {each for word in given[1:] for at in _MAY_BE_KEY for each in re.findall(at, word)}
         self._values = sorted(values, key=len, reverse=True)
-        self.ollama = Ollama.of(given)
+        pairs = [(os.path.basename(one), other) for one, other in pairwise(given)]
+        self.ollama = Ollama(given, pairs.index(_OLLAMA) + 1) if _OLLAMA in pairs else None
         added = ["--json", "--no-log"] * (via is None)
         self.program, *self._arguments = self.ollama.words if self.ollama else given + added
         named = [(name, word) for word in self._arguments for name in _PLACEHOLDER.findall(word)]

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from hashlib import blake2b
 from typing import Any, BinaryIO, NamedTuple
 
@@ -79,7 +79,7 @@ class Documents:
         """Those that have been read, at least in part. A pipe is none."""
         self.may_never_end = False
         """The input that is being read is a pipe or a terminal."""
-        self.is_settled: Callable[[str], bool] = lambda digest: False
+        self.settled: Container[str] = ()  # The digests that a log has answers for.
         self.warnings = layout.tables.warnings if layout.tables else []
         self._paths, self._question, self._command = paths, question, command
 
@@ -95,7 +95,7 @@ class Documents:
     def _parts(self, document: Document, size: int) -> Iterator[Document]:
         def is_settled(text: str) -> bool:
             part = document._replace(text=text, labels=document.labels.of_part(1))
-            return self.is_settled(part.digest(self._question))
+            return part.digest(self._question) in self.settled
 
         texts = parts_of(document.text, size, is_settled)
         for number, text in enumerate(texts, 1):

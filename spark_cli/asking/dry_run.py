@@ -27,7 +27,7 @@ def print_prompts(
             blank_rows += 1
         elif document.is_blank:
             say(f"{one_line(name)}: warning: {BLANK}\n" * (not quiet))
-        elif documents.is_settled(document.digest(question)):
+        elif document.digest(question) in documents.settled:
             settled += 1
         else:
             uses[name] += 1  # A batch needs each id to be unique.

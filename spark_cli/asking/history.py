@@ -34,7 +34,8 @@ class History:
         self._log, self._vias = log, (via, None)
         self._latest: dict[Key, _Turn] = {}
         """That of each document which this run has not yet printed."""
-        self._clean: dict[str, _Turn] = {}
+        self.settled: dict[str, _Turn] = {}
+        """The clean turns that count for this command, by digest."""
         self._inputs: set[Key] = set()
         self._order, self._last_order = list[str](), Order([], [])
         start = position = 0
@@ -53,14 +54,7 @@ class History:
                 turn = self._latest[found.key] = _Turn(*result, found.turn, (start, position))
                 start = position
                 if turn.is_clean and turn.via in self._vias:
-                    self._clean[turn.digest] = turn
-
-    @property
-    def has_settled(self) -> bool:
-        return bool(self._clean)
-
-    def is_settled(self, digest: str) -> bool:
-        return digest in self._clean
+                    self.settled[turn.digest] = turn
 
     def has_failed(self, document: Document) -> bool:
         latest = self._latest.get(document.key, _NOTHING)
@@ -70,7 +64,7 @@ class History:
         """The settled result and its `via`. It may be another's, as when a line has moved or a
         file has been renamed. A row's records come without its columns.
         """
-        if not (turn := self._clean.get(digest)):
+        if not (turn := self.settled.get(digest)):
             return None
         own = self._latest.get(document.key, _NOTHING)
         turn = own if own.is_clean and (own.digest, own.via) == (digest, turn.via) else turn

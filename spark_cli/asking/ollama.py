@@ -10,14 +10,11 @@ _TO_ENDING = re.compile(r"(?ai)([^\t\n\f\r]*?\.(?:jpe?g|png|webp|wav)\b)|[^\t\n\
 
 
 class Ollama:
+    """`at` is the place of `run` among the words of the command."""
+
     def __init__(self, words: list[str], at: int) -> None:
         self.words = [*words[: at + 1], "--nowordwrap", "--verbose", *words[at + 1 :]]
         self._ps, self._context = [*words[:at], "ps"], 0
-
-    @classmethod
-    def of(cls, words: list[str]) -> "Ollama | None":
-        places = (at for at, word in enumerate(words) if word == "run" and at)
-        return next((cls(words, at) for at in places if Path(words[at - 1]).name == "ollama"), None)
 
     def refusal(self, text: str, path: str | None) -> str | None:
         if path and _attached(whole := str(Path(path).absolute())) != [whole]:
@@ -40,9 +37,9 @@ class Ollama:
 
     def _read_context(self) -> int:
         listed = subprocess.run(self._ps, input=b"", capture_output=True).stdout.decode()
-        rows = re.findall(r"(?m)^(\S+) .*[CG]PU +(\d+)  ", listed)
-        names = {form for word in self.words for form in (word, f"{word}:latest")}
-        return next((int(context) for name, context in rows if name in names), 0)
+        rows = re.findall(r"(?m)^(\S+?)(?::latest)? .*[CG]PU +(\d+)  ", listed)
+        names = {word.lower().removesuffix(":latest") for word in self.words}
+        return next((int(context) for name, context in rows if name.lower() in names), 0)
 
 
 def _attached(text: str) -> list[str]:

@@ -52,6 +52,7 @@ class Attempt(NamedTuple):
         for each in filter(None, [*self.problems, self.end.main_problem]):
             each.reason, each.text = change(each.reason), change(each.text)
             each.errors = each.errors and list(map(change, each.errors))
+            each.data = each.data if change(str(each.data)) == str(each.data) else None
         return self._replace(reply=change(self.reply))
 
 
@@ -80,21 +81,12 @@ class Reading:
         parser.on_signal = self._reply.take
 
     def feed(self, chunk: object) -> None:
-        if self._is_unreadable:
-            return
-        try:
-            self._sort(self._parser.feed(chunk))
-        except UnreadableInput as error:
-            self._give_up(error)
+        self._read(self._parser.feed, chunk)
 
     def finish(self, failure: CallFailure | None) -> Attempt:
         if failure and failure.message == "" and (printed := self._printed_error()):
             failure = CallFailure(f"{failure.error}: {one_line(printed)}", printed)
-        try:
-            if not self._is_unreadable:
-                self._sort(self._parser.finish(error=failure.error if failure else None))
-        except UnreadableInput as error:
-            self._give_up(error)
+        self._read(self._parser.finish, None, failure and failure.error)
         end, reply = max(reversed(self._ends), key=lambda each: each.exit_code), str(self._reply)
         end.counts.records = len(self._records)
         if self._is_wrapped and end.exit_code == 1 and not (self._records or end.counts.invalid):
@@ -117,7 +109,11 @@ class Reading:
         text = str(self._reply).strip()
         return text if len(text) < 500 and not text.startswith(("[", "{", "`", "<")) else ""
 
-    def _sort(self, events: list[Event]) -> None:
+    def _read(self, step: Callable[..., list[Event]], *arguments: object) -> None:
+        try:
+            events = [] if self._is_unreadable else step(*arguments)
+        except UnreadableInput as error:
+            self._is_unreadable, events = True, [unreadable(error, self._parser.counts)]
         for event in events:
             if isinstance(event, Record):
                 self._records.append(event)
@@ -125,7 +121,3 @@ class Reading:
                 self._ends.append(event)
             elif isinstance(event, Problem) and len(self._problems) < MOST_PROBLEMS:
                 self._problems.append(event)
-
-    def _give_up(self, error: UnreadableInput) -> None:
-        self._is_unreadable = True
-        self._ends.append(unreadable(error, self._parser.counts))

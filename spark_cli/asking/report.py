@@ -78,21 +78,20 @@ class Report:
         records, end = settled.records, settled.end
         self.codes.add(end.exit_code)
         is_never_asked = not (start.digest or document.failure or document.is_blank)
-        if self._history and end.exit_code != 2:
+        history = self._history if end.exit_code != 2 else None  # An unread file keeps its past.
+        if history:
             if len(records) < len(settled.attempt.records) and not end.exit_code:
                 start.digest, start.via = "", None  # Another part failed, and this is no answer.
-            self._history.keep(document.key, start, records, end, is_paid=False)
-            self._history.note_printed(document)
+            history.keep(document.key, start, records, end, is_paid=False)
         # After Ctrl-C, nobody wants the rest of a table on their screen.
         if not is_never_asked or (records and not os.isatty(STDOUT)):
             with suppress(BrokenPipeError, WriteError):  # `Stdout.error` keeps it.
                 self._stdout.write([start, *records, *settled.attempt.problems, end])
-        if is_never_asked:
-            self._never_asked += 1
-        elif document.is_blank and document.row:
-            self._blank_rows += 1
-            self._view.show(records, self._tally.counts, self._tally.ended)
-        else:
+        if history and not (self._stdout.error and self._placement.rejects):
+            history.note_printed(document)
+        self._never_asked += is_never_asked
+        self._blank_rows += bool(document.row and document.is_blank)
+        if not is_never_asked:
             self._tell(settled)
 
     def _tell(self, settled: Settled) -> None:

@@ -23,7 +23,7 @@ from .report import Report, Settled
 
 _MOST_AHEAD = 256
 """How many documents may be settled while an earlier one is still open."""
-_FEW_FAILURES, _MANY_FAILURES = 3, 10
+_FEW, _MANY = 3, 10  # So many failures in a row end a run.
 _SECONDS_TO_COUNT = 2
 """For how long a run that has given up still counts what comes through a pipe."""
 
@@ -45,8 +45,8 @@ class Run:
         self._closed = threading.Event()
         """No further call starts."""
         self._closed_at = 0.0
-        self._causes: list[str] = []
-        """Those of the latest failures in a row."""
+        self._failures: list[tuple[str, str]] = []
+        """The cause and the reply of the latest ones in a row, which all have one cause."""
         self._has_worked = self._has_answered = False
         self._error: BaseException | None = None
 
@@ -81,7 +81,7 @@ class Run:
     def _has_read_enough(self, documents: Documents) -> bool:
         if self._model.stopping.is_set():
             return documents.may_never_end or not self._report.needs_every_document
-        if self._history and self._history.has_settled:  # There may be more of those to print.
+        if self._history and self._history.settled:  # There may be more of those to print.
             return False
         is_late = self._closed.is_set() and time.monotonic() - self._closed_at > _SECONDS_TO_COUNT
         return is_late and documents.may_never_end
@@ -179,13 +179,14 @@ class Run:
         elif result.limit == "busy":
             self._give_up(f"the model stays busy for over {PATIENCE // 60} minutes: {error}")
         elif result.has_worked and has_answer:
-            self._has_answered, self._causes = True, []
+            self._has_answered, self._failures = True, []
         elif not (result.limit or (self._history and self._history.has_failed(document))):
-            cause = cause_of(result.end)
-            self._causes = [*self._causes, cause] if cause in self._causes else [cause]
-            seems_to_work = self._has_answered or re.search(r"[{\[]", result.reply)
-            if len(self._causes) >= (_MANY_FAILURES if seems_to_work else _FEW_FAILURES):
-                printed = f"; it printed: {result.reply[:300]}" * bool(result.reply.strip())
+            cause, reply = cause_of(result.end), result.reply
+            self._failures = [each for each in self._failures if each[0] == cause]
+            self._failures.append((cause, reply))
+            is_notice = len(set(self._failures)) == 1 and not re.search(r"[{\[]", reply)
+            if len(self._failures) >= (_FEW if is_notice and not self._has_answered else _MANY):
+                printed = f"; it printed: {reply[:300]}" * bool(reply.strip())
                 self._give_up(f"the model command keeps failing: {error}{printed}")
 
     def _give_up(self, why: str) -> None:

@@ -22,7 +22,7 @@ Path = tuple[str, ...]
 _UNIT = re.compile(r"(?:A[Am]*[am]*|a[am]*|0+|xm*|m+)")
 _POINT = "\uff0e"
 """Stands for a decimal point, and counts as a digit. No normalised text has it."""
-_SORTED_BY = 64
+_SORTED_BY = 64  # So many letters of each place in the text are in its index.
 _BEFORE_COMPARING = str.maketrans("İı™®©ʼ´", "Ii     ")
 
 

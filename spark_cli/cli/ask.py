@@ -111,8 +111,7 @@ def ask(
         names = [clean(name) for name in field or ()]
         tables = Tables(names, encoding, header, len(paths) or 1) if names else None
         documents = Documents(paths, Layout(each_line, tables, split, encoding), question, command)
-        if history:
-            documents.is_settled = history.is_settled
+        documents.settled = history.settled if history else ()
         return documents
 
     has_files = not field and any(path != "-" for path in paths)
@@ -131,7 +130,7 @@ def ask(
             return exit_code_of(print_prompts(question, documents, stdout, quiet), stdout)
         expected = None if field or each_line or split else len(paths) or 1
         if not (expected or quiet) and paths and not any(map(is_pipe, paths)):
-            expected = sum(not (each.row and each.is_blank) for each in read_documents(Header()))
+            expected = sum(1 for _ in read_documents(Header()))
         model, jobs = Model(command, timeout), _within_limits(min(jobs, expected or jobs), quiet)
         stack.enter_context(interrupts.deferred())
         rejected = None if rejects is None else stack.enter_context(closing(Rejects(rejects)))
