@@ -17,6 +17,7 @@ from ..sinks.words import one_line
 from .command import Command
 from .reading import CallFailure
 
+FEWER_JOBS = "lower --jobs, or raise the limit with ulimit"
 _MOST_STDERR = 1 << 16
 _MOST_MESSAGE = 2000
 _SECONDS_OF_SILENCE = 1
@@ -86,7 +87,7 @@ class Model:
         except OSError as error:
             advice = "name another model command with --via or SPARK_VIA"
             if error.errno in _OUT_OF_ROOM:
-                advice = "lower --jobs, or raise the limit with ulimit"
+                advice = FEWER_JOBS
             elif error.errno == errno.E2BIG:
                 advice = "the schema is too large for {schema}"
             elif error.errno == errno.ENOENT:

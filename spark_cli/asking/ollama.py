@@ -10,11 +10,10 @@ _TO_ENDING = re.compile(r"(?ai)([^\t\n\f\r]*?\.(?:jpe?g|png|webp|wav)\b)|[^\t\n\
 
 
 class Ollama:
-    """`at` is the place of `run` among the words of the command."""
-
-    def __init__(self, words: list[str], at: int) -> None:
-        self.words = [*words[: at + 1], "--nowordwrap", "--verbose", *words[at + 1 :]]
-        self._ps, self._context = [*words[:at], "ps"], 0
+    def __init__(self, words: list[str], place_of_run: int) -> None:
+        program, arguments = words[:place_of_run], words[place_of_run + 1 :]
+        self.words = [*program, "run", "--nowordwrap", "--verbose", *arguments]
+        self._ps, self._context = [*program, "ps"], 0
 
     def refusal(self, text: str, path: str | None) -> str | None:
         if path and _attached(whole := str(Path(path).absolute())) != [whole]:

@@ -46,8 +46,7 @@ class Report:
         self.gave_up: str | None = None
         """Why the run stopped asking, if it did."""
         self.has_unread_input = False
-        self.is_complete = False
-        """The run has not ended in an error."""
+        self.is_complete = False  # The run has ended, and not in an error.
         self.needs_every_document = bool(history or placement.rejects or placement.keeps_places)
         self._stdout, self._view, self._placement = stdout, view, placement
         self._history, self._documents, self._quiet = history, documents, quiet

@@ -16,7 +16,7 @@ from .attempts import Attempts
 from .documents import BLANK, Document, Documents
 from .history import History
 from .limits import PATIENCE, Patience
-from .model import Model, Stopped
+from .model import FEWER_JOBS, Model, Stopped
 from .question import Question
 from .reading import Attempt
 from .report import Report, Settled
@@ -38,10 +38,9 @@ class Run:
         self._report = report
         self._history = history
         self._patience = Patience()
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
         self._settled: dict[int, Settled] = {}
-        self._next = 0
-        self._room = threading.Semaphore(0)
+        self._written = 0
         self._closed = threading.Event()
         """No further call starts."""
         self._closed_at = 0.0
@@ -52,16 +51,22 @@ class Run:
 
     def ask_all(self, documents: Documents, jobs: int) -> None:
         """Once the run is closed, the other documents still go through, as never asked."""
-        self._room.release(_MOST_AHEAD + jobs)
         with interrupts.deferred(self._stop), ThreadPoolExecutor(jobs) as pool:
             try:
-                for number, document in enumerate(documents):
-                    self._room.acquire()
+                count = 0
+                for document in documents:
                     is_new = document.part in (None, 1)
                     if self._error or (is_new and self._has_read_enough(documents)):
                         self._report.has_unread_input = True
                         break
-                    self._submit(pool, number, document)
+                    try:
+                        pool.submit(self._work, count, document)
+                    except RuntimeError as error:
+                        raise SparkError(f"{error}; {FEWER_JOBS}") from None
+                    count += 1
+                    # Several first runs of `llm` at once can corrupt its database.
+                    self._wait_for(count - (_MOST_AHEAD + jobs) * self._has_worked)
+                self._wait_for(count)
             except BaseException:
                 self._report.has_unread_input = True
                 self._stop()  # The open documents give way, and let the settled ones out.
@@ -70,13 +75,11 @@ class Run:
             raise self._error
         self._report.is_complete = True
 
-    def _submit(self, pool: ThreadPoolExecutor, number: int, document: Document) -> None:
-        try:
-            work = pool.submit(self._work, number, document)
-        except RuntimeError as error:
-            raise SparkError(f"{error}; lower --jobs, or raise the limit with ulimit") from None
-        if not self._has_worked:  # Several first runs of `llm` at once can corrupt its database.
-            work.result()
+    def _wait_for(self, count: int) -> None:
+        """It wakes often, since a signal that lands in another thread is handled only in this."""
+        with self._lock:
+            while self._written < count and not self._error:
+                self._lock.wait(0.1)
 
     def _has_read_enough(self, documents: Documents) -> bool:
         if self._model.stopping.is_set():
@@ -91,15 +94,14 @@ class Run:
             settled = self._settle(document)
             with self._lock:
                 self._settled[number] = settled
-                while self._next in self._settled and not self._error:
-                    if not self._report.write(self._settled.pop(self._next)):
+                while self._written in self._settled and not self._error:
+                    if not self._report.write(self._settled.pop(self._written)):
                         self._stop()
-                    self._next += 1
-                    self._room.release()
+                    self._written += 1
+                self._lock.notify()
         except BaseException as error:  # `ask_all` raises it again, in the main thread.
             self._error = self._error or error
             self._stop()
-            self._room.release()
 
     def _settle(self, document: Document) -> Settled:
         digest, via, reply = document.digest(self._question), None, None
