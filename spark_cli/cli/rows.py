@@ -107,7 +107,8 @@ class RowReader:
             if len(path) > 1 and (stops := _stops_along(row.cells, path)):
                 end = judge(end.counts, 0, stops, False, None)
         records = [event for event in events if type(event) is Record]
-        outcome = Outcome(row.as_source(source.file), labels, records, end, None)
+        whole_row = row.as_source(source.file) if self._placement.rejects else labels
+        outcome = Outcome(whole_row, labels, records, end, None)
         self._placement.place([outcome])
         if outcome.records is not records:
             events = [*(event for event in events if type(event) is not Record), *outcome.records]

@@ -64,11 +64,8 @@ class Placement:
             return
         for part in parts:
             self._clashes.note(part.labels, part.records)
-            if (
-                self.keeps_places
-                and part.source.is_row
-                and (part.end.exit_code or not part.records)
-            ):
+            has_no_line = part.end.exit_code or not part.records
+            if has_no_line and self.keeps_places and part.labels.is_row:
                 part.records, part.end.counts.records = [_placeholder(part)], 0
         if self.rejects:
             self.rejects.hold(parts[0].source, sum(len(part.records) for part in parts))

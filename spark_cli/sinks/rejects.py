@@ -46,9 +46,7 @@ class Rejects:
         """Exit code 2 stands for an input that can't be read."""
         self._lacks_input |= end.exit_code == 2
         self._has_lines |= end.exit_code != 2
-        fields = (
-            {ERROR: end.why_failed} if reply is None else {ERROR: end.why_failed, "_reply": reply}
-        )
+        fields = {ERROR: end.why_failed} | ({} if reply is None else {"_reply": reply})
         with naming("write to", self._name):
             write_all(self._file, dumps(source.put_on(fields)) + b"\n")
 
@@ -83,9 +81,8 @@ class Rejects:
         if not self._has_lines:
             os.remove(draft)
         where = f"; this run's rejects are in {draft}" * self._has_lines
-        say(
-            error_line(f"{self._name} is as it was, since not all the input was read{where}") + "\n"
-        )
+        kept = f"{self._name} is as it was, since not all the input was read"
+        say(error_line(kept + where) + "\n")
 
 
 class ReplyText:
