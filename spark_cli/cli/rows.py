@@ -12,7 +12,6 @@ from ..one_value import read_one_value
 from ..options import Options
 from ..parser import Parser
 from ..sinks import interrupts
-from ..sinks.files import STDOUT, is_regular
 from ..sinks.placement import Outcome, Placement
 from ..sinks.turns import Turns
 from ..tables.reader import EmptyTable, Tables
@@ -39,8 +38,6 @@ class RowReader:
         self._tables = tables
         self._field = tables.fields[0]
         self._placement = placement
-        self._is_row_by_row = bool(placement.rejects) and not is_regular(STDOUT)
-        """The rejects need to know which rows a pipe has taken."""
         self._chunk_size = chunk_size
         self._is_in_full = wants_events or bool(chunk_size)
         """No reply takes the fast path, which has no prose or line numbers."""
@@ -115,8 +112,6 @@ class RowReader:
         outcome.end.is_last = False
         start = Start(turn, self._options.mode, row=number, line=row.line)
         self._events += (start, *events, outcome.end)
-        if self._is_row_by_row:
-            self._flush()
 
     def _read_reply(
         self, reply: Any, labels: Labels, turn: str, size: int | None

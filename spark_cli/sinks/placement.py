@@ -45,7 +45,6 @@ class Placement:
     ) -> None:
         self.rejects = rejects
         self.keeps_places = keeps_places
-        self._stdout = stdout
         self._clashes = _Clashes(warn)
         if rejects:
             stdout.on_delivery = rejects.release

@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, Protocol
 
 from ..errors import SparkError
-from ..events import Event, Record, encode
+from ..events import End, Event, Record, encode
 from . import interrupts
-from .files import STDOUT, WriteError, write_stdout
+from .files import STDOUT, WriteError, is_regular, write_stdout
 from .header import Header
 from .plain import say
 
@@ -38,6 +38,7 @@ class Stdout:
         """It is raised once, and after that nothing more is written."""
         self.on_delivery: Callable[[int], None] | None = None
         """Is told how many more records have been written whole."""
+        self._is_pipe = not is_regular(STDOUT)
         self._undelivered = 0
         self._is_finished = False
         self._encoder: _Encoder = _Json(output)
@@ -59,10 +60,12 @@ class Stdout:
     def write(self, events: Sequence[Event]) -> None:
         if self.error:
             return
-        if self.on_delivery:
-            self._undelivered += sum(isinstance(event, Record) for event in events)
         try:
-            self._deliver(data := self._encoder.encode(events), self._undelivered if data else 0)
+            for batch in _turns(events) if self.on_delivery and self._is_pipe else [events]:
+                if self.on_delivery:
+                    self._undelivered += len([each for each in batch if isinstance(each, Record)])
+                if data := self._encoder.encode(batch):
+                    self._deliver(data, self._undelivered)
         except (BrokenPipeError, WriteError) as error:
             self.error = error
             raise
@@ -92,6 +95,15 @@ class Stdout:
     def _note_cut(self, line: str) -> None:
         self.has_cut = True
         self.warn(line)
+
+
+def _turns(events: Sequence[Event]) -> Iterator[Sequence[Event]]:
+    """A pipe gets one row at a time, so that it is known which rows it took."""
+    start = 0
+    for end, event in enumerate(events, 1):
+        if type(event) is End or end == len(events):
+            yield events[start:end]
+            start = end
 
 
 class _Json:
