@@ -90,6 +90,48 @@ def memory(folder):
             yield f"{count:,} {name}, then ten times", form, ", ".join(peaks)
 
 
+def growth(folder):
+    """Inputs on which a search or a second reading could take the square of the time."""
+    extract = "extract -q --field reply"
+    answer = folder / "answer"
+    ask = f"ask -q --schema a --via 'cat {answer}' Go"
+
+    def table(row):
+        return lambda size: "n,reply\n" + "".join(row.format(n=n) + "\n" for n in range(size))
+
+    def wide(size):
+        return (
+            ",reply," + ",".join(map("c{}".format, range(size))) + ("\n1,{a:1}" + ",x" * size) * 30
+        )
+
+    def words(size):
+        answer.write_text(
+            json.dumps([{"a": a} for n in range(size // 10) for a in ("in", f"t{n}")])
+        )
+        return " ".join(f"inside thinking t{n}" for n in range(size)) + " in"
+
+    for name, make, size, command in [
+        ("CSV rows with a stray quote", table('{n},"say {n}'), 10_000, extract),
+        ('CSV rows with `\\"`', table('{n},"{{\\"a\\": {n}}}"'), 10_000, extract),
+        ("torn JSON rows", lambda size: '{"reply": "cut\n' * size, 10_000, extract),
+        ("columns, one of them unnamed", wide, 3000, extract),
+        ("phrases under `--verbatim`", words, 10_000, f"{ask} --verbatim a"),
+        (
+            "characters under `--split`",
+            lambda size: "語" * size,
+            600_000,
+            f"{ask} --split 2000 --dry-run",
+        ),
+    ]:
+        taken = []
+        for factor in (1, 10):
+            (path := folder / "input").write_text(make(size * factor), "utf-8")
+            taken.append(
+                median(times([f"{SPARK} {command} {path} 2>/dev/null; test $? != 2"], 3)[0])
+            )
+        yield f"{size:,} {name}", *(f"{each:.2f} s" for each in taken), f"{taken[1] / taken[0]:.1f}"
+
+
 def _replies():
     if wild.replies():
         yield "all the real ones", [each["text"] for each in _real((*ANSWERED, "none", "cut"))]

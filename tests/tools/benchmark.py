@@ -30,6 +30,7 @@ SECTIONS = {
     "batch": bench_speed.batch,
     "rows": bench_rows.speed,
     "rows-memory": bench_rows.memory,
+    "rows-growth": bench_rows.growth,
     "extractor": bench_rows.extractor,
     "ask": bench_speed.ask,
     "floods": bench_speed.floods,
