@@ -1,17 +1,20 @@
 """The tolerant parser gives what the C decoder does for every valid text, in any chunks."""
 
 import json
+import weakref
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from replies import values, written
-from support import corpus_rows, needs_corpus, split
+from support import block, corpus_rows, needs_corpus, split
 
+from spark_cli import Parser
 from spark_cli.jsonio import dumps
 from spark_cli.reading import parser
 from spark_cli.reading.findings import Settings
 from spark_cli.reading.text import Text
+from spark_cli.reading.values import Values
 
 SETTINGS = [Settings(), Settings(repair=True), Settings(is_data=True)]
 
@@ -62,3 +65,26 @@ def test_the_outside_suite(settings):
     sources = [f"[{row['text']}]" for row in corpus_rows("jsontestsuite_y.jsonl")]
     left = [source for source in sources if not agree(source, settings, 1)]
     assert all(len(json.loads(source)[0]) < source.count(":") for source in left)  # A key repeats.
+
+
+def test_members_are_freed_before_reading_goes_on_when_memory_runs_out(monkeypatch):
+    class Member:
+        pass
+
+    members, left_at_recovery, recover = weakref.WeakSet(), [], Values.recover
+
+    def store(self, container, key, value):
+        container.append(Member())
+        members.add(container[-1])
+        raise MemoryError
+
+    def count_and_recover(*args):
+        left_at_recovery.append(len(members))
+        return recover(*args)
+
+    monkeypatch.setattr(parser.Parser, "_store", store)
+    monkeypatch.setattr(Values, "recover", count_and_recover)
+    reader = Parser()
+    for char in block('{"v": [1, 2]}'):
+        reader.feed(char)
+    assert left_at_recovery == [0]

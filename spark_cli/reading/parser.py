@@ -95,9 +95,9 @@ class Parser:
                 raise Broken(TOO_LARGE)
         except Broken as fault:
             raise Broken(TOO_LARGE if text.offset > text.limit else str(fault)) from None
-        except MemoryError:
+        except MemoryError as error:  # Let go of the members, which its traceback holds too.
             self.open.clear()
-            raise Broken(NO_MEMORY) from None
+            raise Broken(NO_MEMORY) from error.with_traceback(None)
         finally:
             text.limit = NO_LIMIT
         if (key := self._repeated_key) is None or settings.is_data:
