@@ -57,6 +57,15 @@ def test_one_asks_again_for_exactly_one_and_rejects_have_the_reply():
     assert "by cause: 1 with no answer, 1 unreadable" in done.stderr
 
 
+@pytest.mark.parametrize("removed", [None, "_error"])
+def test_a_damaged_row_fails_again_when_the_rejects_are_run(removed):
+    ask("text,id\ndoc1: No.,1\na,b,c\n", "--one", "--tries", "1", "--rejects", "r")
+    again = [{name: cell for name, cell in row.items() if name != removed} for row in rows("r")]
+    done = ask(lines(*again), "--one", "--tries", "1", "--rejects", "r2")
+    assert (done.records, done.code) == ([], 4)
+    assert [row.get("_row") for row in rows("r2")] == [None, "a,b,c"]
+
+
 def test_rejects_name_a_line():
     Path("a").write_text("\ndoc1: No.\n")
     spark(*ASK, "--each-line", "--tries", "1", "--rejects", "r", "a")

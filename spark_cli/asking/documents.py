@@ -161,7 +161,7 @@ class Documents:
             named = (f"{field}: {text}" for field, text in texts.items() if text)
             text = "\n".join(named if len(texts) > 1 else texts.values())
             # A row of an earlier run's rejects may have only the text of a damaged one.
-            if row.damage or (not text and row.cells.keys() >= {"_row", "_error"}):
+            if row.damage or (not text and row.cells.keys() >= {"_row", "_line"}):
                 failure = failed("gap", row.why_damaged if row.damage else "it is still damaged")
                 yield Document(name, "", row.as_source(own_name), failure, number)
             else:
