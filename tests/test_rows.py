@@ -48,7 +48,8 @@ FORMS = {
     "old Mac": as_csv(ROWS, lineterminator="\r", quoting=csv.QUOTE_ALL),
     "a title": 'Replies, 5" wide,,\n\n' + as_csv(ROWS).replace("reply", " REPLY ", 1),
     "a title that is the field's name": "Reply,,\n,,\n" + as_csv(ROWS),
-    "a title as wide as the table": "Exported,by script,2024-01-31\n" + as_csv(ROWS),
+    "a title as wide as the table": "Exported,by script,2024-01-31\n\n" + as_csv(ROWS),
+    "a comment with a comma": "# Replies\n# exported, by script\n" + as_csv(ROWS),
     "joined files that name the delimiter": "".join("sep=,\n" + as_csv([row]) for row in ROWS),
     "a title of two rows": "Name,Ada\nTeam,Sales\n\n" + as_csv(ROWS),
     "joined files": as_csv(ROWS[:1]) + "\ufeff" + as_csv(ROWS[1:]),
@@ -288,13 +289,36 @@ def test_each_of_many_damaged_rows_is_a_reject(extract, row, words):
 
 
 @pytest.mark.parametrize(
-    "table", [['1\t"Up\tx', "2\ty\tz", '3\t5 ft 2"\tx'], ['1\t"Up\tx', '2\t2"'], ['1\t"Up\t2"']]
+    "table",
+    [
+        ['1\t"Up\tx', "2\ty\tz", '3\t5 ft 2"\tx'],
+        ['1\t"Up\tx', '2\ty = ""\tz', '3\t5 ft 2"\tx'],
+        ['1\t"Up\tx', '2\t2"'],
+        ['1\t"Up\t2"'],
+    ],
 )
 def test_a_quote_in_a_tsv_that_may_be_text_merges_no_rows(extract, table):
     done = extract("\n".join(["n\tnote\treply", *table, f"4\t\t{A}"]), "--rejects", "r")
     assert (done.records, done.code) == ([{"n": "4", "note": "", "a": 1}], 4)
     assert [each["_row"] for each in rows("r")] == table
     assert "ambiguous whether the quote on line 2 is text" in done.stderr
+
+
+@pytest.mark.parametrize("cell", ['{"k": ""}', 'def f(): """Doc"""'])
+def test_two_quotes_in_unquoted_text_do_not_show_that_a_tsv_uses_quotes(extract, cell):
+    done = extract(f'note\treply\n{cell}\t{A}\nx\t"Up\ny\t5 ft 2"\n')
+    assert (done.records, done.code) == ([{"note": cell, "a": 1}], 4)
+    assert "2 of 3 rows failed" in done.stderr and "ambiguous" in done.stderr
+
+
+def test_a_quoted_cell_of_a_tsv_may_be_json_that_is_indented_with_tabs(extract):
+    done = extract(as_csv([{"n": "1", "reply": '{\n\t"a": 1\n}', "m": "2"}], delimiter="\t"))
+    assert (done.records, done.code) == ([{"n": "1", "m": "2", "a": 1}], 0)
+
+
+def test_a_header_with_one_name_is_no_title_above_a_row_as_wide(extract):
+    done = extract(f",reply\n0,reply\n1,{A}\n", "--one")
+    assert [record["column_1"] for record in done.records] == ["0", "1"]
 
 
 def test_the_buffer_stays_small_however_many_rows_are_torn(monkeypatch):
@@ -397,6 +421,13 @@ def test_another_encoding_is_refused_until_it_is_named(extract, encoding):
         ("id,kind,,\n1,image,,\n2,reply,hello,x\n", [], "the columns are id, kind"),
         ("id,kind,body\n1,image,a\n\nA2,reply,hello\n", [], "the columns are id, kind, body"),
         ("id,kind,body\n2,reply,hello, world\n", [], "the columns are id, kind, body"),
+        ("id,kind,2024\nK-1,image,x\nK-2,reply,y\n", [], "the columns are id, kind, 2024"),
+        ("id,kind,2024\nK-1,reply,x\n", [], "the columns are id, kind, 2024"),
+        ("id,kind,\nK-1,reply,note\n", [], "the columns are id, kind"),
+        ("0,1,2\nK-1,reply,x\nK-2,image,y\n", [], "the columns are 0, 1, 2"),
+        ("id,kind,\nK-1,image,\nK-2,reply,note\n", [], "the columns are id, kind"),
+        ("id,kind,\nK-1,image,x\nK-2,reply,y\n", [], "the columns are id, kind"),
+        ("id,kind,body\nK-1,image,x\nK-2,reply,so, hi\n", [], "the columns are id, kind, body"),
         ("kind\nreply\nimage\n", [], "the columns are kind"),
         pytest.param("a, b; " * 400_000, [], "first line is over 1 MiB", id="one long line"),
         ("who,kind\nAda,reply\nBo,image\n", [], "the columns are who, kind"),

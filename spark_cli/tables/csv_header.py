@@ -53,10 +53,11 @@ def take_header(lines: Lines, fields: Sequence[Field]) -> Reading:
         if named := re.fullmatch(r'"?sep=([^"\r\n ])"?\s*', "".join(best.lines)):  # Excel's own.
             delimiters = named[1]
         elif best.has_fields and not any(_is_data(best, each, above) for each in readings):
-            return (len(best.names) == 1 and _below_title(lines, fields, delimiters)) or best
+            return best if best.names[1:] else _below_title(best, lines, fields, delimiters)
         else:
             above += readings
-    return max(above, key=lambda e: (not e.has_fields and bool(e.names), not e.has_number, e.width))
+    others = [each for each in above if each.names and not each.has_fields]
+    return max(others, key=lambda e: (not re.search(r"\d", e.names[0]), e.width), default=above[0])
 
 
 def _reading(lines: Lines, fields: Sequence[Field], delimiter: str) -> Reading:
@@ -81,22 +82,22 @@ def _is_data(best: Reading, row: Reading, above: list[Reading]) -> bool:
     above = [each for each in above if each.delimiter == row.delimiter]
     if not above or (row is not best and row.width < 2):
         return False
-    is_joined = bool(above[-1].names)  # No blank line is between.
-    width = min(row.width, 2) if row.has_number and is_joined else row.width
-    # A lone phrase is a title. So is a row with a date, or one that stands apart.
-    wide = [e for e in above if e.width >= width and (e.names[1:] or " " not in e.names[0])]
-    is_title = wide and (wide[0].has_number or not (wide[1:] or is_joined))
-    return bool(wide) and (row.has_number or not is_title)
+    rows = [e for e in above if e.names and (e.names[1:] or " " not in e.names[0])]  # No phrases.
+    wide = [each for each in rows if each.width >= row.width]
+    if not above[-1].names:  # Above a blank line, one row is a title, as are rows led by a date.
+        return bool(wide and (row.has_number or (wide[1:] and not wide[0].has_number)))
+    several = [len(each.cells) for each in above[-2:] if each.names[1:]]  # One may be a comment.
+    return bool(wide or several[1:] or (several and (row.has_number or several[0] >= row.width)))
 
 
-def _below_title(lines: Lines, fields: Sequence[Field], delimiters: str) -> Reading | None:
-    """A row with just the field's name is only a title if the next one has it among others."""
+def _below_title(lone: Reading, lines: Lines, fields: Sequence[Field], delimiters: str) -> Reading:
+    """A row with just the field's name is only a title if the next one has it too, and is wider."""
     for _ in range(_MOST_ROWS):
         best = _best([_reading(lines, fields, each) for each in delimiters])
-        if best.has_fields and len(best.names) > 1:
+        if best.has_fields and best.width > lone.width:
             lines.skip(len(best.lines))
             return best
         if "".join(best.lines).strip(delimiters + "\r\n "):
             break
         lines.skip(1)
-    return None
+    return lone

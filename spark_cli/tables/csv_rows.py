@@ -12,6 +12,7 @@ from .row import Field, Row
 
 _BACKSLASHES = 'its quotes are escaped as \\", but in CSV they are doubled'
 _AMBIGUOUS = "it is ambiguous whether the quote on line {:,} is text, or opens a cell"
+_DOUBLED_QUOTE = re.compile(r'""(?<!""")\w')  # Unquoted text has them too, but as "" or """.
 
 
 class CsvRows:
@@ -21,8 +22,7 @@ class CsvRows:
         csv.field_size_limit(MAX_BYTES)
         self._lines = Lines(chunks)
         self._header = take_header(self._lines, fields)
-        self._names = _distinct(self._header.cells)
-        self._dialect = self._header.dialect
+        self._names, self._dialect = _distinct(self._header.cells), self._header.dialect
         self.has_header = self._header.has_fields
         named = zip(self._names, self._header.cells, strict=True)
         self.columns = {name: "" for name, given in named if given}
@@ -80,7 +80,7 @@ class CsvRows:
                     yield line, (text := lines.keep(1)).split(delimiter), text, _in_words(error)
                 continue
             taken, text = lines.taken, lines.keep(len(lines.taken))
-            may_lack_quoting &= '""' not in text
+            may_lack_quoting = may_lack_quoting and not _DOUBLED_QUOTE.search(text)
             if may_lack_quoting and (len(taken) > 1 or len(cells) < width):
                 if text.count("\t") >= len(cells) > 0 and "\t" in taken[0] and "\t" in taken[-1]:
                     for number, text in enumerate(taken, line):

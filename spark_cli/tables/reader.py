@@ -84,8 +84,7 @@ class Tables:
 
     def _checked(self, rows: Iterator[Row]) -> Iterator[Row]:
         """The first rows wait until each field has shown up, so that a typo costs nothing."""
-        unseen, held = self.fields, list[Row]()
-        columns: Object = {}
+        unseen, held, columns = self.fields, list[Row](), dict[str, object]()
         for row in rows:
             if not held:
                 _refuse_whole_table(row.cells, self.fields[0])
