@@ -8,15 +8,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ..core.verdict import failed
 from ..events import End, Placeholder, Record
 from ..jsonio import dumps
 from ..labels import ERROR, Labels, free_name
 from .header import MOST_NAMES
-from .rejects import Rejects
 from .stdout import Stdout
 from .words import one_line
+
+if TYPE_CHECKING:
+    from .rejects import Rejects
 
 
 @dataclass(slots=True)
@@ -39,7 +42,7 @@ class Placement:
     def __init__(
         self,
         stdout: Stdout,
-        rejects: Rejects | None,
+        rejects: "Rejects | None",
         keeps_places: bool,
         warn: Callable[[str], None],
     ) -> None:
