@@ -8,7 +8,7 @@ from collections.abc import Container
 from .jsonio import Object
 
 FILE, LINE, PART, TURN = "_file", "_line", "_part", "_turn"
-ERROR = "_error"
+ERROR, ROW = "_error", "_row"
 
 
 class Labels:
@@ -35,7 +35,7 @@ class Labels:
 
     @classmethod
     def of_damaged(cls, text: str) -> "Labels":
-        labels = cls({"_row": text.rstrip("\r\n")})
+        labels = cls({ROW: text.rstrip("\r\n")})
         labels.is_damaged = True
         return labels
 

@@ -11,7 +11,7 @@ from ..decoding import BAD_BYTES, Decoder, lines_of, newlines
 from ..errors import SparkError
 from ..events import End
 from ..jsonio import dumps
-from ..labels import Labels
+from ..labels import LINE, ROW, Labels
 from ..sinks.files import STDIN, chunks, display_name, is_regular, naming, open_input
 from ..sinks.stored import Key
 from ..tables.reader import Tables
@@ -161,7 +161,7 @@ class Documents:
             named = (f"{field}: {text}" for field, text in texts.items() if text)
             text = "\n".join(named if len(texts) > 1 else texts.values())
             # A row of an earlier run's rejects may have only the text of a damaged one.
-            if row.damage or (not text and row.cells.keys() >= {"_row", "_line"}):
+            if row.damage or (not text and row.cells.keys() >= {ROW, LINE}):
                 failure = failed("gap", row.why_damaged if row.damage else "it is still damaged")
                 yield Document(name, "", row.as_source(own_name), failure, number)
             else:
